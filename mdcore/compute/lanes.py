@@ -57,5 +57,11 @@ def level(word: int, channel: int) -> int:
 
 
 @inline
+def byte(word: int, channel: int) -> int:
+    """One channel of an 8-bit RGBA pixel."""
+    return narrow(shift_down(word, 8 * channel) & 255)
+
+
+@inline
 def to_word(red: int, green: int, blue: int) -> int:
     return narrow(clamp(red, 0, 1023) | clamp(green, 0, 1023) << 10 | clamp(blue, 0, 1023) << 20)

@@ -53,7 +53,7 @@ class _VectorModel(models.PrimitiveModel):
 _vector = _VectorType()
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+def llvm_call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     signature = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
@@ -93,7 +93,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start fetching from memory what will be loaded soon. Harmless past the array's end."""
 
     def hint(*call: Any) -> None:
-        _call(call[1], "llvm.prefetch.p0", ir.VoidType(), _address(*call), _INT(0), _INT(3), _INT(1))
+        llvm_call(call[1], "llvm.prefetch.p0", ir.VoidType(), _address(*call), _INT(0), _INT(3), _INT(1))
 
     return types.void(array, index), hint
 
@@ -105,7 +105,7 @@ def splat(_: Any, value: Any) -> Any:
 
 @intrinsic
 def lowest(_: Any, values: Any) -> Any:
-    return types.uint16(_vector), lambda *call: _call(call[1], "llvm.vector.reduce.umin.v16i16", _SHORT, *call[3])
+    return types.uint16(_vector), lambda *call: llvm_call(call[1], "llvm.vector.reduce.umin.v16i16", _SHORT, *call[3])
 
 
 @intrinsic
@@ -138,7 +138,7 @@ def _lanewise(emit: Callable[[Any, Any, Any], Any]) -> Callable[[Function], Func
 
 
 def _llvm(name: str) -> Callable[[Any, Any, Any], Any]:
-    return lambda builder, first, second: _call(builder, f"llvm.{name}.v16i16", _VECTOR, first, second)
+    return lambda builder, first, second: llvm_call(builder, f"llvm.{name}.v16i16", _VECTOR, first, second)
 
 
 @_lanewise(_llvm("uadd.sat"))
@@ -170,7 +170,7 @@ def halved(first: Vector, second: Vector) -> Vector:
     return lanes.shift_down(first, second)
 
 
-@_lanewise(lambda builder, *pair: _call(builder, "llvm.abs.v16i16", _VECTOR, builder.sub(*pair), ir.IntType(1)(0)))
+@_lanewise(lambda builder, *pair: llvm_call(builder, "llvm.abs.v16i16", _VECTOR, builder.sub(*pair), ir.IntType(1)(0)))
 def gap(first: Vector, second: Vector) -> Vector:
     """How far apart two numbers under 32768 are."""
     return lanes.distance(first, second)

@@ -32,6 +32,12 @@ def unusable_cost(word: int) -> int:
 
 
 @inline
+def strayed(dx: int, dy: int, scene: tuple) -> int:
+    """In subpixels, from a move to the scene point."""
+    return add(distance(mul(dx, SUBPIXELS), scene[0]), distance(mul(dy, SUBPIXELS), scene[1]))
+
+
+@inline
 def stray_cost(subpixels: int, rate: int) -> int:
     return least(shift_down(mul(subpixels, rate), 8), STRAY_LIMIT)
 

@@ -6,7 +6,6 @@ Keys are anchored to the clip, so a frame does not depend on which others are as
 from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
-from functools import partial
 from itertools import compress
 from typing import Generic
 
@@ -20,11 +19,12 @@ from mdcore.solvers.footage import Box, Displacement, Footage, Frame
 from mdcore.solvers.reel import Recent, Reel
 from mdcore.solvers.scale import cell_size, effort, key_reach, key_spacing, largest_sway
 from mdcore.solvers.target import Target, aim
+from mdcore.solvers.widen import widen
 from mdcore.trend.align import centred, most_typical, steady_picture
 from mdcore.trend.between import trend_at
 from mdcore.trend.flow import flow
-from mdcore.trend.keys import Key, make_key
-from mdcore.trend.lasting import WITNESSES, Median, running_median
+from mdcore.trend.keys import Key, make_key, study
+from mdcore.trend.lasting import Median, running_median
 from mdcore.trend.small import Small, describe, shrink
 from mdcore.trend.spans import Span, link
 
@@ -60,13 +60,12 @@ class Guided(Generic[Frame]):
         first = self.reel.shot_around(index, index % self._spacing, 0).start
         span, search = self._spans[first], min(self._effort.search_frames, self._reach)
         frames = _by_nearness(self.reel.shot_around(index, search, search), index)
-        medians = [self._medians[f] for f in _by_nearness(self.reel.shot_around(index, WITNESSES, WITNESSES), index)]
-        proxies = [self.reel.proxies[frame] for frame in frames]
-        answer = self._run(self._answer, span, frames, proxies, self._smalls_of(frames), medians)
+        proxies, medians = [self.reel.proxies[frame] for frame in frames], [self._medians[frame] for frame in frames]
+        answer = self._run(self._answer, span, frames, proxies, self._smalls[index], medians)
         oldest = min(first + self._spacing - self._reach * 3 // 2, index - 2 * MAX_TIME_OFFSET)
         self.reel.drop_before(oldest)
         self._smalls.drop_before(oldest)
-        self._medians.drop_before(index - WITNESSES)
+        self._medians.drop_before(index - search)
         self._keys.drop_before(first)
         self._spans.drop_before(first)
         return answer
@@ -98,33 +97,26 @@ class Guided(Generic[Frame]):
         nearest, scales = _by_nearness(window, index), (self._settings.time_scale, self._reach)
 
         def flows(start: Future[Small], frames: Sequence[int]) -> list[Future]:
-            return [run(flow, start, small, self._effort.flow) for small in self._smalls_of(frames)]
+            return [run(flow, start, small) for small in self._smalls_of(frames)]
 
         reference = run(most_typical, self._smalls_of(nearest[:5]))
         for count in self._effort.first_looks:
             near = sorted(nearest[:count])
             steps = [frame - index for frame in near]
             reference = run(steady_picture, self._smalls_of(near), flows(reference, near), steps, scales)
-        make = partial(make_key, scales=scales, cell=self._cell, merge=self._device.weighted_sums)
-        proxies = [self.reel.proxies[frame] for frame in window]
-        return run(
-            make,
-            index,
-            window,
-            proxies,
-            self._smalls_of(window),
-            reference,
-            flows(reference, window),
-            self._medians[index],
-        )
+        smalls, proxies = self._smalls_of(window), [self.reel.proxies[frame] for frame in window]
+        found = run(study, reference, smalls, flows(reference, window), [frame - index for frame in window], scales)
+        around = self.reel.shot_around(index, self._spacing - 1, self._spacing - 1)
+        medians = [self._medians[frame] for frame in around]
+        return run(make_key, index, found, proxies, smalls, around, medians, self._cell, self._device.weighted_sums)
 
-    def _answer(
-        self, span: Span, frames: list[int], proxies: list[Proxy], smalls: list[Small], medians: list[Median]
-    ) -> Answer:
-        trend = trend_at(span, frames, proxies, smalls, medians, self._cell, self._device.morph)
+    def _answer(self, span: Span, frames: list[int], proxies: list[Proxy], own: Small, medians: list[Median]) -> Answer:
+        trend = trend_at(span, frames, proxies, own, medians, self._cell, self._device.morph)
         mask = self._footage.mask(frames[0])
         if mask is not None:
             mask = np.ascontiguousarray(mask[self._region.slices])
         steps, sway = [frame - frames[0] for frame in frames], largest_sway(self._footage.shape, self._settings)
         target = aim(proxies[0], mask, trend, steps, self._settings.threshold, self._cell, sway)
-        return Answer(self._device.search(proxies, target), trend.picture, target)
+        moves = self._device.search(proxies, target)
+        widen(proxies, target, self._effort.squares, moves)
+        return Answer(moves, trend.picture, target)

@@ -83,9 +83,7 @@ def guided_problem(proxies: list[Proxy], start: int, answers: list[Answer], box:
     scene, first = np.zeros((*target.shape, 3, 2), np.int16), answers[0].target
     cells = placement(area.height, first.cell)[:, box.slices[0]], placement(area.width, first.cell)[:, box.slices[1]]
     for t, answer in enumerate(answers):
-        slots = np.zeros(2 * MAX_TIME_OFFSET + 3, np.int64)
-        slots[answer.target.steps] = np.arange(len(answer.target.steps))
-        _look_up_scene(answer.target.centres, slots, centres[t], cells, scene[t])
+        _look_up_scene(answer.target.centres, answer.target.slots(), centres[t], cells, scene[t])
         _pin_grain(proxies[start + t][box.slices], target[t], answer.target.leeway[0], centres[t], cells, effect[t])
     smoothness = edge_weights(target, GAMMA, BETA)
     smoothness[..., 2] = 0  # the right displacement follows the jitter, so it is not smooth in time

@@ -14,8 +14,6 @@ LIBRARY_BYTES = 400_000_000
 class Effort(NamedTuple):
     cells: int
     """Motion is found on about this many cells at any frame size, so a shot behaves alike in any resolution."""
-    flow: tuple[int, int, int]
-    """The size and the stride of the flow's patches, and its rounds of refinement."""
     first_looks: tuple[int, ...]
     """For each rough pass that makes a better picture to align to, the number of frames that it merges."""
     keys: int
@@ -23,12 +21,14 @@ class Effort(NamedTuple):
     reach: float
     """A key merges this many time scales each way."""
     search_frames: int
+    squares: int
+    """Frames in which a badly matched pixel looks further afield."""
 
 
-DEFAULT = Effort(480 * 270, (8, 4, 2), first_looks=(9,), keys=2, reach=1, search_frames=MAX_TIME_OFFSET)
+DEFAULT = Effort(480 * 270, first_looks=(9, 21), keys=2, reach=1, search_frames=MAX_TIME_OFFSET, squares=2)
 EFFORTS = {
-    "draft": DEFAULT._replace(cells=240 * 135, first_looks=(7,), search_frames=3),
-    "best": DEFAULT._replace(flow=(8, 4, 5), first_looks=(9, 25), keys=4, reach=1.25),
+    "draft": DEFAULT._replace(cells=240 * 135, first_looks=(7,), search_frames=3, squares=0),
+    "best": DEFAULT._replace(first_looks=(9, 25), keys=4, reach=1.25),
 }
 
 

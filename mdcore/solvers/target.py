@@ -6,12 +6,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from mdcore.compute.cells import Planes, mixed, whole
-from mdcore.compute.jit import kernel
-from mdcore.compute.lanes import add, shift_down
+from mdcore.compute.cells import Planes, whole
 from mdcore.compute.proxy import Proxy
+from mdcore.settings import MAX_TIME_OFFSET
 from mdcore.trend.between import Trend
-from mdcore.trend.planes import enlarged, ramp
+from mdcore.trend.planes import blended, enlarged_share, ramp
 
 GRAIN_LEFT_BY_BLUR = (0.15, 0.075)
 """Grain vanishes under a blur, and sway and flicker do not: these shares of the threshold tell them apart."""
@@ -31,22 +30,20 @@ class Target:
     cell: int
     sway: int
 
+    def slots(self) -> NDArray[np.int64]:
+        """Indexed by a distance in time, its place in `steps`. Those that are not there give 0."""
+        slots = np.zeros(2 * MAX_TIME_OFFSET + 3, np.int64)
+        slots[self.steps] = np.arange(len(self.steps))
+        return slots
+
 
 def aim(
     own: Proxy, mask: NDArray[np.uint8] | None, trend: Trend, steps: list[int], threshold: float, cell: int, sway: int
 ) -> Target:
-    effect = np.ascontiguousarray(enlarged(cv2.convertScaleAbs(1 - trend.calm, alpha=255), cell, own.shape))
+    effect = enlarged_share(1 - trend.calm, cell, own.shape)
     if mask is not None:
         effect = cv2.multiply(effect, mask, scale=1 / 255)
-    picture = np.empty_like(own)
-    _ease(own, trend.picture, effect, picture)
+    picture = blended(own, trend.picture, effect)
     only_grain = ramp(trend.departure / np.float32(max(threshold, 1e-3)), *GRAIN_LEFT_BY_BLUR)
     leeway = whole(only_grain, threshold * 3 * 4)[None]
     return Target(picture, effect, leeway, np.array(steps, np.int32), trend.scene_points, cell, sway)
-
-
-@kernel
-def _ease(own: Proxy, trend: Proxy, effect: NDArray, out: Proxy) -> None:
-    for y in range(out.shape[0]):
-        for x in range(out.shape[1]):
-            out[y, x] = mixed(own[y, x], trend[y, x], add(effect[y, x], shift_down(effect[y, x], 7)))

@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdcore.compute.jit import kernel
+from mdcore.compute.lanes import byte
+from mdcore.trend.carry import carried
 from mdcore.trend.lines import line_shares, straight_paths
-from mdcore.trend.planes import Field, Picture, Plane, box, inverse, median, mismatch, soft, warp
+from mdcore.trend.planes import Field, Picture, Plane, box, median, mismatch, soft, warp, words
 from mdcore.trend.small import Small, describe
 
 F = np.float32
@@ -59,7 +61,7 @@ def steady_picture(smalls: list[Small], fields: list[Field], steps: list[int], s
     aligned = align(smalls, fields, steps, scales, np.zeros(fields[0].shape[:2], F))
     pictures = [warp(s.colour, field, cv2.INTER_CUBIC) for s, field in zip(smalls, aligned.fields, strict=True)]
     out = np.empty_like(pictures[0])
-    _blend(np.array(pictures).view(np.uint32).reshape(aligned.shares.shape), aligned.shares, out)
+    _blend(words(np.array(pictures)), aligned.shares, out)
     return describe(out)
 
 
@@ -73,11 +75,12 @@ def align(
     times, stack, (time_scale, reach) = np.array(steps, F), np.array(fields), scales
     nearness = np.exp(F(-0.5) * (times / F(NEARNESS * reach)) ** 2)
     pictures = np.array([warp(small.colour, field) for small, field in zip(smalls, fields, strict=True)])
-    trust, usual = _trust(pictures, stack, times, time_scale, still)
+    centre = median(pictures[centred(times, time_scale)])
+    trust, usual = _trust(pictures, centre, stack, times, time_scale, still)
     rest, velocity = straight_paths(
         stack, np.array([np.minimum(box(plane, 5), F(FOUND)) for plane in trust]), times, nearness
     )
-    back = inverse(rest)
+    back = -carried(rest, mismatch(centre, soft(centre, 2), 3), 1)
     for i in range(len(smalls)):
         stack[i], trust[i] = warp(stack[i], back) + back, warp(trust[i], back)
     return Alignment(
@@ -92,11 +95,11 @@ def centred(steps: NDArray, time_scale: int) -> NDArray[np.bool_]:
     return np.abs(steps) <= max(balanced, np.sort(np.abs(steps))[fewest - 1])
 
 
-def _trust(pictures: NDArray, fields: NDArray, times: NDArray, time_scale: int, still: Plane) -> tuple[NDArray, Plane]:
-    near = centred(times, time_scale)
-    centre = median(pictures[near])
+def _trust(
+    pictures: NDArray, centre: Picture, fields: NDArray, times: NDArray, time_scale: int, still: Plane
+) -> tuple[NDArray, Plane]:
     errors = np.array([mismatch(picture, centre, 3) for picture in pictures])
-    usual = median(errors[near | (np.abs(times) <= time_scale * CENTRE_REACH)])
+    usual = median(errors[centred(times, time_scale) | (np.abs(times) <= time_scale * CENTRE_REACH)])
     # In a still place, a large usual error means a lasting change nearby, and its two sides must not be mixed.
     _weigh(errors, usual * F(SPREAD_TOLERANCE) * (1 - still) + F(GRAIN_TOLERANCE), fields)
     return errors, usual
@@ -123,6 +126,6 @@ def _blend(pictures: NDArray, shares: NDArray, out: Picture) -> None:
             total[:] = 0.5
             for i in range(len(pictures)):
                 for x in range(total.size):
-                    total[x] += shares[i, y, x] * F(np.int32(pictures[i, y, x] >> 8 * channel & 255))
+                    total[x] += shares[i, y, x] * F(byte(pictures[i, y, x], channel))
             for x in range(total.size):
                 out[y, x, channel] = min(max(total[x], F(0)), F(255))

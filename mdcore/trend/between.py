@@ -8,11 +8,15 @@ import numpy as np
 
 from mdcore.compute.cells import SUBPIXELS, Planes, whole
 from mdcore.compute.proxy import Proxy
-from mdcore.trend.lasting import WITNESSES, Median, follow, lasting_change
-from mdcore.trend.light import light_between, relight
-from mdcore.trend.planes import Plane, box, soft, warp
+from mdcore.trend.lasting import Median, follow, out_of_step
+from mdcore.trend.light import missing_light, relight, relit
+from mdcore.trend.moments import moment
+from mdcore.trend.planes import Plane, box, soft
 from mdcore.trend.small import Small, shrink
-from mdcore.trend.spans import Span, moment
+from mdcore.trend.spans import Span
+
+NEAR_MEDIANS = 9
+"""A frame's state is looked for in this many of the nearest medians, and in both keys."""
 
 
 @dataclass(frozen=True)
@@ -30,23 +34,24 @@ def trend_at(
     span: Span,
     frames: list[int],
     proxies: list[Proxy],
-    smalls: list[Small],
+    own: Small,
     medians: list[Median],
     cell: int,
     morph: Callable[..., Proxy],
 ) -> Trend:
-    """At `frames[0]`. Every list is in order of nearness to it."""
-    now, own = moment(span, frames[0], cell), smalls[0]
+    """At `frames[0]`. The lists cover the same frames, in order of nearness to it."""
+    now, steps, keys = moment(span, frames[0], cell), [frame - frames[0] for frame in frames], (span.first, span.last)
     picture, ways = morph(span.first.picture, span.last.picture, now.guides, cell), list(map(now.way_to, frames))
-    first, last = span.first, span.last
-    light = light_between(
-        medians[0].picture, first.median, last.median, span.part(frames[0]), np.minimum(first.fixed, last.fixed)
-    )
+    smooth, share = soft(shrink(picture, cell), 1), now.lasting
+    light = missing_light(smooth, [running.light for running in medians], ways, steps)
     relight(picture, light, cell)
-    smooth = soft(shrink(picture, cell), 1)
-    share, shown = lasting_change(smooth, own, warp(own.smooth, ways[0]), medians)
-    follow(picture, share, shown, smalls[: 2 * WITNESSES + 1], proxies, cell)
-    difference = soft(cv2.subtract(cv2.blendLinear(smooth, shown, 1 - share, share), own.smooth, dtype=cv2.CV_32F), 2)
+    smooth = relit(smooth, light)
+    if share.any():
+        states = [running.picture for running in medians[:NEAR_MEDIANS]] + [key.small.smooth for key in keys]
+        own_share = out_of_step(own, states, np.maximum(*(key.ground.still for key in keys)))
+        picture = follow(picture, share, own_share, proxies, steps, cell)
+        smooth = cv2.blendLinear(smooth, medians[0].picture, 1 - share, share)
+    difference = soft(cv2.subtract(smooth, own.smooth, dtype=cv2.CV_32F), 2)
     departure = np.sqrt(box(np.einsum("yxc,yxc->yx", difference[..., :3], difference[..., :3]), 5).clip(0) / 3)
     scale = cv2.merge([(1 - share) * np.float32(cell * SUBPIXELS)] * 2)  # a median's pixels stay where they are
     return Trend(picture, np.array([cv2.split(whole(way, scale)) for way in ways]), now.calm, departure)

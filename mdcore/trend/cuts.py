@@ -7,7 +7,7 @@ import numpy as np
 
 from mdcore.compute.proxy import Proxy
 from mdcore.trend.planes import Plane, soft
-from mdcore.trend.small import describe, shrink
+from mdcore.trend.small import evened, shrink
 
 WITNESSES = 3
 """Frames looked at on each side. An odd stretch shorter than this is jitter, not a shot of its own."""
@@ -23,7 +23,8 @@ def thumbnail(proxy: Proxy) -> Plane:
     """The layout of edges, whatever the light."""
     stride = max(1, min(proxy.shape) // 270)
     sparse = np.ascontiguousarray(proxy[::stride, ::stride])
-    structure = describe(shrink(sparse, max(1, min(sparse.shape) // 90))).structure
+    grey = cv2.cvtColor(shrink(sparse, max(1, min(sparse.shape) // 90)), cv2.COLOR_RGBA2GRAY)
+    structure = evened(grey, sigma=16, lift=16)
     grey = cv2.resize(structure.astype(np.float32), SIZE, interpolation=cv2.INTER_AREA)
     edges = grey - soft(grey, 2)
     return edges / np.sqrt(soft(edges * edges, 4) + 4)

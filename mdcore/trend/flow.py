@@ -1,78 +1,113 @@
-"""Optical flow between small frames, and what to make of it where it cannot be believed."""
+"""Optical flow between small frames: matched patches, then a mesh that is bent to fit to a fraction of a cell."""
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from mdcore.trend.planes import Field, Plane, box, median, ramp, scaled, soft, warp
+from mdcore.compute.jit import kernel
+from mdcore.compute.lanes import byte, sub
+from mdcore.trend.matching import NODE, RIM, match
+from mdcore.trend.planes import Field, grid, words
 from mdcore.trend.small import Small
 
 F = np.float32
 
-SMALLEST_SIDE = 32
-LONGEST_RATIO = 8
-"""DIS refuses, or crashes on, pictures too small or too thin for its pyramid, so those are padded."""
+ROUNDS = 3
+RELAXATIONS = 10
 
-PATCH = 7
+GRAIN_POWER, EDGE_POWER = 150, 0.3
+"""A cell's evidence is divided by its squared error, plus the first, plus the second times its squared gradient."""
 
-SAME_STRUCTURE = 0.35
-"""Two patches show the same thing if they differ by less than this share of their contrast."""
+STIFFNESS, TEARING = 0.7, 0.6
+"""How hard neighbouring nodes pull on each other, and how fast that fades with their squared difference."""
 
-FIXED_SHARE = (0.2, 0.35)
-"""A place is fixed if about this share of the frames shows it unmoved. Passers-by and lasting changes take the rest."""
+DAMPING = 0.05
+"""Holds a node that has no evidence."""
 
-CONVINCING = (1.5, 2.2)
-"""How many times better than standing still a flow must explain a fixed place to be believed."""
-
-GUESSWORK = (0.4, 0.6)
-"""Flow that leaves this share of the contrast unexplained has found no true match."""
-
-STIFFNESS = 12
-"""In cells: the blur of such flow."""
+SHARED = np.array([0.15, 0.7, 0.15], F)
+"""How a square's evidence is spread over the nodes that bend it."""
 
 
-def flow(first: Small, second: Small, care: tuple[int, int, int] = (8, 4, 2)) -> Field:
-    """Where each cell of the first picture is found in the second. `care` is as `Effort.flow`."""
-    rows, columns = first.structure.shape
-    side = max(SMALLEST_SIDE, max(rows, columns) // LONGEST_RATIO)
-    below, right = max(0, side - rows), max(0, side - columns)
-    padded = (cv2.copyMakeBorder(s.structure, 0, below, 0, right, cv2.BORDER_REPLICATE) for s in (first, second))
-    dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
-    dis.setFinestScale(0)
-    dis.setPatchSize(care[0])
-    dis.setPatchStride(care[1])
-    dis.setGradientDescentIterations(8)
-    dis.setVariationalRefinementIterations(care[2])
-    return np.ascontiguousarray(dis.calc(*padded, None)[:rows, :columns])
+def flow(first: Small, second: Small) -> Field:
+    """Where each cell of the first picture is found in the second."""
+    mesh = match(first.layers, second.layers).astype(F)
+    ours, theirs = first.layers[0], second.layers[0]
+    evidence = np.empty((5, *mesh.shape[:2]), F)
+    for _ in range(ROUNDS):
+        places = cv2.resize(mesh + F(RIM), None, fx=NODE, fy=NODE)
+        places += grid(*places.shape[:2])
+        seen = cv2.remap(theirs, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        seen = cv2.copyMakeBorder(seen, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
+        _gather_evidence(words(ours), words(seen), evidence)
+        nodes = cv2.copyMakeBorder(mesh, 1, 1, 1, 1, cv2.BORDER_REPLICATE).transpose(2, 0, 1).copy()
+        spread = np.array([cv2.sepFilter2D(plane, -1, SHARED, SHARED) for plane in evidence])
+        mesh = cv2.merge(list(_relaxed(nodes, spread)[:, 1:-1, 1:-1]))
+    rows, columns = first.colour.shape[:2]
+    return np.ascontiguousarray(cv2.resize(mesh, None, fx=NODE, fy=NODE)[:rows, :columns])
 
 
-def _fine_contrast(image: NDArray) -> Plane:
-    return box(cv2.absdiff(image, box(image, PATCH)), PATCH)
+@kernel
+def _gather_evidence(ours: NDArray, seen: NDArray, out: NDArray) -> None:
+    """Per square, the sums of Lucas and Kanade: xx, xy, yy, xt and yt. `seen` has a rim of one cell."""
+    sums = np.empty((5, NODE * out.shape[2]), F)
+    for row in range(out.shape[1]):
+        sums[:] = 0
+        for y in range(NODE * row, NODE * row + NODE):
+            top, line, low = ours[y + RIM - 1, RIM:], ours[y + RIM, RIM - 1 :], ours[y + RIM + 1, RIM:]
+            over, along, under = seen[y, 1:], seen[y + 1], seen[y + 2, 1:]
+            for x in range(sums.shape[1]):
+                xx = xy = yy = xt = yt = error = F(0)
+                for c in range(3):
+                    gx = F(sub(byte(line[x + 2], c) + byte(along[x + 2], c), byte(line[x], c) + byte(along[x], c)))
+                    gy = F(sub(byte(low[x], c) + byte(under[x], c), byte(top[x], c) + byte(over[x], c)))
+                    gx, gy, gap = gx * F(0.25), gy * F(0.25), F(sub(byte(line[x + 1], c), byte(along[x + 1], c)))
+                    xx, xy, yy = xx + gx * gx, xy + gx * gy, yy + gy * gy
+                    xt, yt, error = xt + gx * gap, yt + gy * gap, error + gap * gap
+                weight = F(1) / (F(GRAIN_POWER) + error + F(EDGE_POWER) * (xx + yy))
+                sums[0, x] += weight * xx
+                sums[1, x] += weight * xy
+                sums[2, x] += weight * yy
+                sums[3, x] += weight * xt
+                sums[4, x] += weight * yt
+        for part in range(5):
+            for column in range(out.shape[2]):
+                total = F(0)
+                for x in range(NODE):
+                    total += sums[part, NODE * column + x]
+                out[part, row, column] = total
 
 
-def _unexplained(first: Small, second: NDArray[np.uint8]) -> Plane:
-    return _fine_contrast(cv2.subtract(first.structure, second, dtype=cv2.CV_32F))
-
-
-def tamed(
-    reference: Small, smalls: list[Small], fields: list[Field], near: NDArray[np.bool_], still: Plane | float = 0
-) -> tuple[list[Field], Plane, Plane]:
-    """The flows from `reference`, tamed; where things are fixed; and where flow is lost in most `near` frames.
-
-    Flow is dragged along by shadows, passers-by and whatever is newly built, which would make walls wobble. Among
-    leaves that it cannot tell apart it makes matches up, which would bend them.
-    """
-    at_rest = np.array([_unexplained(reference, small.structure) for small in smalls])
-    moved = np.array([_unexplained(reference, warp(s.structure, f)) for s, f in zip(smalls, fields, strict=True)])
-    contrast = _fine_contrast(reference.structure.astype(F))
-    fixed = ramp(soft((at_rest < contrast * F(SAME_STRUCTURE)).mean(0, dtype=F), 2), *FIXED_SHARE)
-    fixed = np.maximum(fixed, still)
-    lost = ramp(soft(median(moved[near]), 3) / (soft(contrast, 3) + 1), *GUESSWORK) * (1 - fixed)
-    weight = F(1.05) - lost
-    spread, lost = 1 / soft(weight, STIFFNESS), soft(lost, 3)
-
-    def tame(field: Field, error_at_rest: Plane, error_moved: Plane) -> Field:
-        field = scaled(field, 1 - fixed * ramp(error_at_rest / (error_moved + F(0.1)), *CONVINCING[::-1]))
-        return field + scaled(scaled(soft(scaled(field, weight), STIFFNESS), spread) - field, lost)
-
-    return list(map(tame, fields, at_rest, moved)), fixed, lost
+@kernel
+def _relaxed(nodes: NDArray, evidence: NDArray) -> NDArray:
+    """Balance each node between its evidence and its neighbours. `nodes` are (dx, dy) planes with a rim of one."""
+    _, rows, columns = evidence.shape
+    pulls, terms, other = np.empty((4, rows, columns), F), np.empty((5, rows, columns), F), nodes.copy()
+    for y in range(rows):
+        for x in range(columns):
+            dx, dy, held = nodes[0, y + 1, x + 1], nodes[1, y + 1, x + 1], F(0)
+            for side, (v, u) in enumerate(((y, x + 1), (y + 2, x + 1), (y + 1, x), (y + 1, x + 2))):
+                apart = (nodes[0, v, u] - dx) ** 2 + (nodes[1, v, u] - dy) ** 2
+                pulls[side, y, x] = F(STIFFNESS) / (F(1) + apart * F(TEARING))
+                held += pulls[side, y, x]
+            xx, xy, yy = evidence[0, y, x] + F(DAMPING), evidence[1, y, x], evidence[2, y, x] + F(DAMPING)
+            terms[0, y, x] = xx * dx + xy * dy + evidence[3, y, x]
+            terms[1, y, x] = xy * dx + yy * dy + evidence[4, y, x]
+            scale = F(1) / ((xx + held) * (yy + held) - xy * xy)
+            terms[2, y, x], terms[3, y, x], terms[4, y, x] = (yy + held) * scale, -xy * scale, (xx + held) * scale
+    forces = np.empty((2, columns), F)
+    for _ in range(RELAXATIONS):
+        for y in range(rows):
+            for axis in range(2):
+                over, line, under = nodes[axis, y], nodes[axis, y + 1], nodes[axis, y + 2]
+                for x in range(columns):
+                    upright = pulls[0, y, x] * over[x + 1] + pulls[1, y, x] * under[x + 1]
+                    forces[axis, x] = (
+                        terms[axis, y, x] + upright + pulls[2, y, x] * line[x] + pulls[3, y, x] * line[x + 2]
+                    )
+            for axis in range(2):
+                for x in range(columns):
+                    other[axis, y + 1, x + 1] = (
+                        terms[2 + axis, y, x] * forces[0, x] + terms[3 + axis, y, x] * forces[1, x]
+                    )
+        nodes, other = other, nodes
+    return nodes

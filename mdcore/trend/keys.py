@@ -9,15 +9,24 @@ from mdcore.compute.jit import kernel
 from mdcore.compute.lanes import level, narrow, to_word
 from mdcore.compute.proxy import Proxy
 from mdcore.trend.align import Alignment, align, centred
-from mdcore.trend.flow import tamed
-from mdcore.trend.lasting import Median
+from mdcore.trend.lasting import Median, lasting_places
 from mdcore.trend.merge import Levels, Merge, merge_guides, unblurred
-from mdcore.trend.planes import Field, Picture, Plane
+from mdcore.trend.planes import Field, Plane, soft, warp
 from mdcore.trend.small import Small, describe, shrink
 from mdcore.trend.stillness import calmness, jerks, stillness
-from mdcore.trend.texture import restore_texture
+from mdcore.trend.taming import Ground, tamed
+from mdcore.trend.texture import restore_edges, restore_texture
 
 LANE_BITS = 21
+
+
+@dataclass(frozen=True)
+class Study:
+    """All that is found on cells about the frames around a key."""
+
+    aligned: Alignment
+    ground: Ground
+    calm: Plane
 
 
 @dataclass(frozen=True)
@@ -28,59 +37,55 @@ class Key:
     small: Small
     fields: dict[int, Field]
     """By frame: where each cell of the picture is found there."""
-    fixed: Plane
+    velocity: Field
+    ground: Ground
     calm: Plane
-    median: Picture
-    """The running median at this frame."""
+    lasting: Plane
+    """1 where the running median does better."""
+
+
+def study(
+    reference: Small, smalls: list[Small], fields: list[Field], steps: list[int], scales: tuple[int, int]
+) -> Study:
+    """The fields lead from `reference` to each frame. The rest is as for `align`."""
+    jerks_at_rest = jerks([small.smooth for small in smalls])
+    fields, ground = tamed(reference, smalls, fields, centred(np.array(steps), scales[0]), stillness(jerks_at_rest))
+    aligned = align(smalls, fields, steps, scales, ground.still)
+    return Study(aligned, ground, calmness(jerks_at_rest, smalls, steps, aligned.velocity))
 
 
 def make_key(
     index: int,
-    window: range,
+    found: Study,
     proxies: list[Proxy],
     smalls: list[Small],
-    reference: Small,
-    fields: list[Field],
-    median: Median,
-    scales: tuple[int, int],
+    around: range,
+    medians: list[Median],
     cell: int,
     merge: Merge,
 ) -> Key:
-    """The lists cover the frames of `window`. The fields lead to them from `reference`. `scales` as for `align`."""
-    aligned, fixed, lost, calm = _study([frame - index for frame in window], smalls, reference, fields, scales)
+    """`proxies` and `smalls` are of the frames that were studied, and `medians` of those `around` the key."""
+    aligned, ground = found.aligned, found.ground
+    window = [index + int(step) for step in aligned.steps]
     levels = unblurred(merge(proxies, merge_guides(aligned.fields, aligned.shares, cell), cell))
-    restore_texture(levels, proxies, smalls, aligned, lost, cell, merge)
-    proxy, picture = np.empty_like(proxies[0]), np.empty(proxies[0].shape, np.int64)
-    _pack(levels, proxy, picture)
-    return Key(
-        index,
-        picture,
-        describe(shrink(proxy, cell)),
-        dict(zip(window, aligned.fields, strict=True)),
-        fixed,
-        calm,
-        median.picture,
-    )
-
-
-def _study(
-    steps: list[int], smalls: list[Small], reference: Small, fields: list[Field], scales: tuple[int, int]
-) -> tuple[Alignment, Plane, Plane, Plane]:
-    """All that is found on cells: the alignment, and where it is fixed, lost to the flow, or calm."""
-    jerks_at_rest = jerks([small.smooth for small in smalls])
-    still = stillness(jerks_at_rest)
-    fields, fixed, lost = tamed(reference, smalls, fields, centred(np.array(steps), scales[0]), still)
-    aligned = align(smalls, fields, steps, scales, still)
-    return aligned, fixed, lost, calmness(jerks_at_rest, smalls, steps, aligned.velocity)
+    restore_edges(levels, proxies, aligned, cell)
+    steady = soft(shrink(_packed(levels)[0], cell), 1)
+    lined_up = [warp(smalls[i].smooth, aligned.fields[i]) for i in map(window.index, around)]
+    lasting = lasting_places(steady, ground, lined_up, medians, [frame - index for frame in around])
+    restore_texture(levels, proxies, smalls, aligned, ground, cell, merge)
+    (proxy, picture), fields = _packed(levels), dict(zip(window, aligned.fields, strict=True))
+    return Key(index, picture, describe(shrink(proxy, cell)), fields, aligned.velocity, ground, found.calm, lasting)
 
 
 @kernel
-def _pack(levels: Levels, proxy: Proxy, picture: NDArray) -> None:
-    half = np.float32(0.5)
-    for y in range(proxy.shape[0]):
-        for x in range(proxy.shape[1]):
+def _packed(levels: Levels) -> tuple[Proxy, NDArray[np.int64]]:
+    half, (_, rows, columns) = np.float32(0.5), levels.shape
+    proxy, picture = np.empty((rows, columns), np.uint32), np.empty((rows, columns), np.int64)
+    for y in range(rows):
+        for x in range(columns):
             word = to_word(
                 narrow(levels[0, y, x] + half), narrow(levels[1, y, x] + half), narrow(levels[2, y, x] + half)
             )
             proxy[y, x] = word
             picture[y, x] = level(word, 0) | level(word, 1) << LANE_BITS | level(word, 2) << 2 * LANE_BITS
+    return proxy, picture

@@ -7,9 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdcore.compute.jit import kernel
-from mdcore.trend.planes import Field, Plane, soft
+from mdcore.trend.planes import Field, Plane, soft, standing_out
 
 F = np.float32
+
+REFITS, ASTRAY = 2, 4.5
+"""A frame counts half in the next fit when it is this many times further from the path than frames are on average."""
+
+REGION, NEARBY = 40, 8
+REGION_DOUBT, OWN_DOUBT = 0.1, 1.5
+"""A velocity is judged over these many cells, against these multiples of the variance that one cell's fit has."""
 
 
 def line_shares(trust: NDArray, times: NDArray, nearness: NDArray, ridge: Plane) -> NDArray[np.float32]:
@@ -27,17 +34,20 @@ def straight_paths(fields: NDArray, trust: NDArray, times: NDArray, nearness: ND
     fit = np.empty((4, *fields.shape[1:]), F)
     _fit_paths(fields, trust, times, nearness, fit)
     place, velocity, when, doubt = fit
-    # Sway alone gives a fit some slope. Keep as much of it as stands out from that.
-    velocity = velocity * np.clip(1 - soft(doubt, 8) / (soft(velocity * velocity, 8) + F(1e-9)), 0, 1)
+    # Sway alone gives a fit some slope. Keep as much as stands out from that: first of what a whole region shares.
+    shared = soft(velocity, REGION)
+    shared *= standing_out(shared * shared, soft(doubt, REGION) * F(REGION_DOUBT))
+    own = velocity - shared
+    velocity = shared + own * standing_out(soft(own * own, NEARBY), soft(doubt, NEARBY) * F(OWN_DOUBT))
     return place - velocity * when, velocity
 
 
 @kernel
-def _moments(trust: NDArray, y: int, times: NDArray, nearness: NDArray) -> tuple:
+def _moments(trust: NDArray, times: NDArray, nearness: NDArray) -> tuple:
     """Along one row: the total weight, and the weighted mean and variance of time."""
-    total, mean, variance = np.zeros(trust.shape[2], F), np.zeros(trust.shape[2], F), np.zeros(trust.shape[2], F)
+    total, mean, variance = np.zeros(trust.shape[1], F), np.zeros(trust.shape[1], F), np.zeros(trust.shape[1], F)
     for i in range(len(times)):
-        row, near, time = trust[i, y], nearness[i], times[i]
+        row, near, time = trust[i], nearness[i], times[i]
         for x in range(row.size):
             total[x] += row[x] * near
             mean[x] += row[x] * near * time
@@ -52,7 +62,7 @@ def _moments(trust: NDArray, y: int, times: NDArray, nearness: NDArray) -> tuple
 def _line_shares(trust: NDArray, times: NDArray, nearness: NDArray, ridge: Plane, out: NDArray) -> None:
     count, rows, columns = trust.shape
     for y in range(rows):
-        total, mean, variance = _moments(trust, y, times, nearness)
+        total, mean, variance = _moments(trust[:, y].copy(), times, nearness)
         for i in range(count):
             for x in range(columns):
                 lean = mean[x] * (times[i] - mean[x]) / (variance[x] + ridge[y, x])
@@ -60,26 +70,62 @@ def _line_shares(trust: NDArray, times: NDArray, nearness: NDArray, ridge: Plane
 
 
 @kernel
-def _fit_paths(fields: NDArray, trust: NDArray, times: NDArray, nearness: NDArray, out: NDArray) -> None:
-    """Per cell and axis: mean position, velocity, mean time, and the variance of that velocity."""
-    count, rows, columns = trust.shape
-    sums = np.empty((4, columns), F)
-    for y in range(rows):
-        total, mean, variance = _moments(trust, y, times, nearness)
-        for axis in range(2):
-            sums[:] = 0
-            place, slope, square, crowding = sums[0], sums[1], sums[2], sums[3]
-            for i in range(count):
-                for x in range(columns):
-                    weight, position = trust[i, y, x] * nearness[i] / total[x], fields[i, y, x, axis]
-                    lever = weight * (times[i] - mean[x]) / (variance[x] + F(0.1))
-                    place[x] += weight * position
-                    slope[x] += lever * position
-                    square[x] += weight * position * position
-                    crowding[x] += lever * lever
+def _fit_row(positions: NDArray, trust: NDArray, times: NDArray, nearness: NDArray) -> NDArray:
+    """For each axis and cell: mean position, velocity, mean time, that velocity's variance, and the scatter."""
+    total, mean, variance = _moments(trust, times, nearness)
+    fit, share, spread = np.zeros((2, 5, len(total)), F), F(1) / total, F(1) / (variance + F(0.1))
+    for axis in range(2):
+        place, slope, when, doubt, scatter = fit[axis, 0], fit[axis, 1], fit[axis, 2], fit[axis, 3], fit[axis, 4]
+        for i in range(len(times)):
+            near, time = nearness[i], times[i]
+            for x in range(len(total)):
+                weight, position = trust[i, x] * near * share[x], positions[axis, i, x]
+                lever = weight * (time - mean[x]) * spread[x]
+                place[x] += weight * position
+                slope[x] += lever * position
+                scatter[x] += weight * position * position
+                doubt[x] += lever * lever
+        for x in range(len(total)):
+            scatter[x] = max(scatter[x] - place[x] * place[x] - slope[x] * slope[x] * variance[x], F(0))
+            when[x], doubt[x] = mean[x], doubt[x] * scatter[x]
+    return fit
+
+
+@kernel
+def _without_strays(fit: NDArray, positions: NDArray, trust: NDArray, times: NDArray, nearness: NDArray) -> NDArray:
+    """Less trust far from the fitted path. A flow that has found the wrong stem looks right, but lies there."""
+    count, columns = trust.shape
+    off, usual, weights = np.empty_like(positions), np.zeros((2, columns), F), np.empty_like(trust)
+    total = _moments(trust, times, nearness)[0]
+    for axis in range(2):
+        place, slope, when = fit[axis, 0], fit[axis, 1], fit[axis, 2]
+        for i in range(count):
+            time, near = times[i], nearness[i]
             for x in range(columns):
-                scatter = max(square[x] - place[x] * place[x] - slope[x] * slope[x] * variance[x], F(0))
-                out[0, y, x, axis] = place[x]
-                out[1, y, x, axis] = slope[x]
-                out[2, y, x, axis] = mean[x]
-                out[3, y, x, axis] = scatter * crowding[x]
+                off[axis, i, x] = abs(positions[axis, i, x] - place[x] - slope[x] * (time - when[x]))
+                usual[axis, x] += near * trust[i, x] * off[axis, i, x]
+        for x in range(columns):
+            usual[axis, x] = F(ASTRAY) * (usual[axis, x] / total[x] + F(0.1))
+    for i in range(count):
+        for x in range(columns):
+            far = (off[0, i, x] / usual[0, x]) ** 2 + (off[1, i, x] / usual[1, x]) ** 2
+            weights[i, x] = trust[i, x] / (F(1) + far * far)
+    return weights
+
+
+@kernel
+def _fit_paths(fields: NDArray, trust: NDArray, times: NDArray, nearness: NDArray, out: NDArray) -> None:
+    """The first four parts of `_fit_row`, each as a field."""
+    count, rows, columns = trust.shape
+    positions, weights = np.empty((2, count, columns), F), np.empty((count, columns), F)
+    for y in range(rows):
+        for i in range(count):
+            for x in range(columns):
+                positions[0, i, x], positions[1, i, x] = fields[i, y, x, 0], fields[i, y, x, 1]
+                weights[i, x] = trust[i, y, x]
+        fit = _fit_row(positions, weights, times, nearness)
+        for _ in range(REFITS):
+            fit = _fit_row(positions, _without_strays(fit, positions, weights, times, nearness), times, nearness)
+        for part in range(4):
+            for x in range(columns):
+                out[part, y, x, 0], out[part, y, x, 1] = fit[0, part, x], fit[1, part, x]

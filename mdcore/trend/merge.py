@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from mdcore.compute.cells import SUBPIXEL_BITS, SUBPIXELS, Planes, lerp, placement, whole, widened_rows
 from mdcore.compute.jit import inline, kernel
-from mdcore.compute.lanes import add, clamp, level, mul, narrow, shift_down, sub
+from mdcore.compute.lanes import add, clamp, level, mul, narrow, shift_down, sub, to_word
 from mdcore.compute.proxy import Proxy
 from mdcore.compute.window import addresses, word_at
+from mdcore.trend.planes import select_rank
 
 Levels = NDArray[np.float32]
 """3 x rows x columns, on the proxy's scale."""
@@ -81,6 +82,45 @@ def _weighted_sums(frames: NDArray, guides: Planes, down: NDArray, across: NDArr
                 weight[x] += shares[x]
                 blur_x[x] += mul(shares[x], sideways[x])
                 blur_y[x] += mul(shares[x], upright[x])
+
+
+def warped_median(proxies: list[Proxy], guides: Planes | None, cell: int, wanted: NDArray[np.uint8]) -> Proxy:
+    """Of each colour, over the frames' nearest pixels; unwarped without guides. It is 0 where `wanted` is."""
+    rows, columns = proxies[0].shape
+    out, planes = np.zeros((rows, columns), np.uint32), np.empty((0, 3, 1, 1), np.int16) if guides is None else guides
+    _warped_median(addresses(proxies), planes, placement(rows, cell), placement(columns, cell), wanted, out)
+    return out
+
+
+@kernel
+def _warped_median(
+    frames: NDArray, guides: Planes, down: NDArray, across: NDArray, wanted: NDArray, out: Proxy
+) -> None:
+    rows, columns = out.shape
+    carried, sources = np.empty((len(frames), 2, 2, columns), np.int16), np.empty(columns, np.uint32)
+    places, words = np.empty(columns, np.uint32), np.empty(columns, np.uint32)
+    for y in range(rows):
+        count, part = 0, down[2, y]
+        for x in range(columns):
+            places[count], sources[x] = x, y * columns + x
+            count += wanted[y, x] != 0
+        stack, middle = np.empty((len(frames), 3 * count), np.uint16), np.empty(3 * count, np.uint16)
+        for i in range(len(frames)):
+            if len(guides):
+                above, below = widened_rows(guides[i, :2], y, down, across, carried[i])
+                for x in range(columns):
+                    dx, dy = lerp(above[0, x], below[0, x], part), lerp(above[1, x], below[1, x], part)
+                    sources[x] = add(mul(nearest(y, dy, rows), columns), nearest(x, dx, columns))
+            frame = frames[i]
+            for n in range(count):
+                words[n] = word_at(frame, sources[places[n]], words)
+            for channel in range(3):
+                levels = stack[i, channel * count :]
+                for n in range(count):
+                    levels[n] = level(words[n], channel)
+        select_rank(stack, (len(frames) - 1) // 2, middle)
+        for n in range(count):
+            out[y, places[n]] = to_word(middle[n], middle[count + n], middle[2 * count + n])
 
 
 def averaged(sums: NDArray[np.int32]) -> Levels:

@@ -19,7 +19,7 @@ UNDERSHOOT = 400
 LANE_START = ((UNDERSHOOT << TAP_BITS) + (1 << TAP_BITS - 1)) * (1 + (1 << LANE_BITS) + (1 << 2 * LANE_BITS))
 
 
-def _cubic_taps(sharpness: float = -0.65) -> NDArray[np.int16]:
+def _cubic_taps(sharpness: float = -0.75) -> NDArray[np.int16]:
     """For each subpixel position, the weights of its 4 x 4 pixels. They sum to exactly 1 << TAP_BITS."""
     at = np.abs(np.arange(SUBPIXELS)[:, None] / SUBPIXELS - np.arange(-1, 3))
     near, far = ((sharpness + 2) * at - sharpness - 3) * at**2 + 1, sharpness * (((at - 5) * at + 8) * at - 4)

@@ -6,12 +6,20 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from mdcore.compute.cells import mixed
 from mdcore.compute.jit import kernel
+from mdcore.compute.lanes import add, byte, shift_down, sub
+from mdcore.compute.proxy import Proxy
 
 Field = NDArray[np.float32]
 Plane = NDArray[np.float32]
 Picture = NDArray[np.uint8]
 """rows x columns x 4. The fourth channel is unused: OpenCV warps four channels faster than three."""
+
+
+def words(picture: Picture) -> NDArray[np.uint32]:
+    """One word for each pixel, also of a stack of pictures."""
+    return picture.view(np.uint32)[..., 0]
 
 
 @lru_cache(maxsize=4)
@@ -24,14 +32,14 @@ def warp(image: NDArray, field: Field, interpolation: int = cv2.INTER_LINEAR) ->
     return cv2.remap(image, grid(*field.shape[:2]) + field, None, interpolation, borderMode=cv2.BORDER_REPLICATE)
 
 
-def inverse(field: Field) -> Field:
-    return -warp(field, -warp(field, -field))
-
-
 def inside(field: Field) -> NDArray[np.uint8]:
     """Not 0 where the field stays within the frame."""
     rows, columns = field.shape[:2]
     return cv2.inRange(grid(rows, columns) + field, (-0.5, -0.5), (columns - 0.5, rows - 0.5))
+
+
+def length(field: Field) -> Plane:
+    return cv2.magnitude(*cv2.split(field))
 
 
 def scaled(image: NDArray, gain: Plane) -> NDArray:
@@ -42,6 +50,27 @@ def scaled(image: NDArray, gain: Plane) -> NDArray:
 def enlarged(plane: NDArray, cell: int, shape: tuple[int, ...]) -> NDArray:
     """From cells to pixels."""
     return cv2.resize(plane, None, fx=cell, fy=cell)[: shape[0], : shape[1]]
+
+
+def enlarged_share(share: Plane, cell: int, shape: tuple[int, ...]) -> NDArray[np.uint8]:
+    """From 0..1 on cells to 0..255 on pixels."""
+    return np.ascontiguousarray(enlarged(cv2.convertScaleAbs(share, alpha=255), cell, shape))
+
+
+@kernel
+def blended(first: Proxy, second: Proxy, share: NDArray) -> Proxy:
+    """`share` 255ths of the way from the first to the second."""
+    out = np.empty_like(first)
+    for y in range(out.shape[0]):
+        for x in range(out.shape[1]):
+            out[y, x] = mixed(first[y, x], second[y, x], add(share[y, x], shift_down(share[y, x], 7)))
+    return out
+
+
+def reduced(image: NDArray, cell: int) -> NDArray:
+    """From pixels to cells."""
+    whole_cells = cv2.copyMakeBorder(image, 0, -len(image) % cell, 0, -image.shape[1] % cell, cv2.BORDER_REPLICATE)
+    return cv2.resize(whole_cells, None, fx=1 / cell, fy=1 / cell, interpolation=cv2.INTER_AREA)
 
 
 def soft(image: NDArray, sigma: float) -> NDArray:
@@ -60,10 +89,15 @@ def ramp(values: NDArray, low: float, high: float) -> Plane:
     return np.clip((values - np.float32(low)) / np.float32(high - low), 0, 1)
 
 
+def standing_out(power: NDArray, noise: NDArray) -> NDArray:
+    """How much to keep of a signal with this power, of which `noise` is chance."""
+    return np.clip(1 - noise / (power + np.float32(1e-9)), 0, 1)
+
+
 def mismatch(first: Picture, second: Picture, patch: int) -> Plane:
     """The mean squared difference over the three colours and a square patch."""
     out = np.empty(first.shape[:2], np.float32)
-    _mismatch(first.view(np.uint32).ravel(), second.view(np.uint32).ravel(), out.ravel())
+    _mismatch(words(first).ravel(), words(second).ravel(), out.ravel())
     return box(out, patch)
 
 
@@ -71,22 +105,27 @@ def mismatch(first: Picture, second: Picture, patch: int) -> Plane:
 def _mismatch(first: NDArray, second: NDArray, out: NDArray) -> None:
     for i in range(out.size):
         total = np.float32(0)
-        for shift in (0, 8, 16):
-            difference = np.float32(np.int32(np.int32(first[i] >> shift & 255) - np.int32(second[i] >> shift & 255)))
+        for channel in range(3):
+            difference = np.float32(sub(byte(first[i], channel), byte(second[i], channel)))
             total += difference * difference
         out[i] = total * np.float32(1 / 3)
 
 
 def median(stack: NDArray) -> NDArray:
     """Along the first axis; the lower of the middle two."""
+    return ranked(stack, (len(stack) - 1) // 2)
+
+
+def ranked(stack: NDArray, rank: int) -> NDArray:
+    """What sorting along the first axis would put at `rank`."""
     out = np.empty(stack.shape[1:], stack.dtype)
-    _median(np.ascontiguousarray(stack).reshape(len(stack), -1), out.ravel())
+    select_rank(np.ascontiguousarray(stack).reshape(len(stack), -1), rank, out.ravel())
     return out
 
 
 @kernel
-def _median(stack: NDArray, out: NDArray) -> None:
-    """Bubble the larger half away, a cache-sized run of pixels at a time: many comparisons, but all vectorised."""
+def select_rank(stack: NDArray, rank: int, out: NDArray) -> None:
+    """Bubble the larger ones away, a cache-sized run of pixels at a time: many comparisons, but all vectorised."""
     count, run = stack.shape[0], 1024 // stack.itemsize
     rows = np.zeros((count, run), stack.dtype)
     for start in range(0, out.size, run):
@@ -95,7 +134,7 @@ def _median(stack: NDArray, out: NDArray) -> None:
             row, source = rows[i], stack[i, start : start + size]
             for x in range(size):
                 row[x] = source[x]
-        for top in range(count - 1, (count - 1) // 2 - 1, -1):
+        for top in range(count - 1, rank - 1, -1):
             high = rows[top]
             for i in range(top):
                 low = rows[i]
@@ -103,6 +142,6 @@ def _median(stack: NDArray, out: NDArray) -> None:
                     first, second = low[x], high[x]
                     low[x] = first if first < second else second
                     high[x] = second if first < second else first
-        middle, target = rows[(count - 1) // 2], out[start : start + size]
+        middle, target = rows[rank], out[start : start + size]
         for x in range(size):
             target[x] = middle[x]

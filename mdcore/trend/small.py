@@ -9,10 +9,8 @@ from numpy.typing import NDArray
 from mdcore.compute.jit import kernel
 from mdcore.compute.lanes import level
 from mdcore.compute.proxy import Proxy
+from mdcore.trend.matching import RIM, layers
 from mdcore.trend.planes import Picture, soft
-
-SHADOW_LIFT = 16
-"""Added before dividing by the local brightness, so that noise in the blacks is not blown up."""
 
 
 @dataclass(frozen=True)
@@ -20,13 +18,27 @@ class Small:
     colour: Picture
     smooth: Picture
     """The same, blurred just enough to hide grain."""
-    structure: NDArray[np.uint8]
-    """Grey, with the local brightness divided out, so that flicker does not mislead the flow."""
+    layers: list[Picture]
+    """Evened and in several sizes, for the flow."""
+
+    @property
+    def even(self) -> Picture:
+        return self.layers[0][RIM:, RIM:][: self.colour.shape[0], : self.colour.shape[1]]
+
+
+def evened(picture: NDArray[np.uint8], sigma: float, lift: int) -> NDArray[np.uint8]:
+    """With the local brightness divided out, so that flicker and shadows do not mislead.
+
+    `lift` is added first, so that noise in the blacks is not blown up.
+    """
+    lifted = picture.astype(np.float32) + lift
+    return cv2.convertScaleAbs(lifted / soft(lifted, sigma), alpha=128)
 
 
 def describe(colour: Picture) -> Small:
-    grey = cv2.cvtColor(colour, cv2.COLOR_RGBA2GRAY).astype(np.float32) + SHADOW_LIFT
-    return Small(colour, soft(colour, 1), cv2.convertScaleAbs(grey / soft(grey, 16), alpha=110))
+    even = evened(colour, sigma=5, lift=32)
+    even[..., 3] = 0
+    return Small(colour, soft(colour, 1), layers(even))
 
 
 def shrink(proxy: Proxy, cell: int) -> Picture:

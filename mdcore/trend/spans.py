@@ -1,4 +1,4 @@
-"""The trend between two key frames: both are moved along the slow motion, and one dissolves into the other."""
+"""What leads from one key to the next."""
 
 from dataclasses import dataclass
 
@@ -6,16 +6,26 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from mdcore.compute.cells import SUBPIXELS, Planes, whole
-from mdcore.trend.flow import flow, tamed
+from mdcore.trend.carry import carried
+from mdcore.trend.flow import flow
 from mdcore.trend.keys import Key
-from mdcore.trend.planes import Field, Picture, Plane, inside, inverse, soft, warp
+from mdcore.trend.lasting import changed_places
+from mdcore.trend.planes import Field, Picture, Plane, length, mismatch, ramp, scaled, soft, warp
+from mdcore.trend.taming import contrast_of, unexplained
 
 F = np.float32
 
-STIFFNESS = 1.5
+ROUND_TRIP, UNEXPLAINED = (3, 1), (0.9, 0.6)
+"""A match is true if going there and back ends within this many cells, and leaves only this share of the contrast."""
+
+TRUE_SHARE, AREA = (0.3, 0.6), 6
+"""Flow is believed where this share of the matches within this many cells is true. A leaf's outline has false ones."""
+
+FILL, LEAST_FILL = 8, 0.1
+"""Elsewhere it is filled in from this many cells around; failing this much of it, from the keys' own velocities."""
+
 TEXTURE_SIZE = 2.5
-"""In cells: the blur of the flow between keys, and the detail whose contrast is held through the dissolve."""
+"""In cells: the detail whose contrast is held through the dissolve."""
 
 
 @dataclass(frozen=True)
@@ -24,66 +34,40 @@ class Span:
     last: Key
     ahead: Field
     """From the first key to the last."""
+    claim: Plane
+    """How much better that motion explains each cell than standing still does."""
+    at_ends: tuple[Field, Field]
+    """The motion of what each key shows."""
     powers: NDArray[np.float32]
     """Of the two keys' textures: first x first, first x last, last x last."""
-
-    def part(self, index: int) -> float:
-        """How far along the span a frame is, from 0 to 1."""
-        return (index - self.first.index) / max(1, self.last.index - self.first.index)
+    changed: Plane
+    """1 where a fixed thing has become another."""
 
 
-@dataclass(frozen=True)
-class Moment:
-    """How to make the trend at one frame of a span."""
+def link(first: Key, last: Key) -> Span:
+    ahead = scaled(_believed_flow(first, last), 1 - np.minimum(first.ground.fixed, last.ground.fixed))
+    ours, theirs = first.small.smooth, last.small.smooth
+    claim = np.maximum(mismatch(ours, theirs, 3) - mismatch(ours, warp(theirs, ahead), 3), 0)
+    early, late = _texture(first.small.colour), _texture(warp(last.small.colour, ahead, cv2.INTER_CUBIC))
+    pairs = (early, early), (early, late), (late, late)
+    powers = [np.maximum(soft(np.einsum("yxc,yxc->yx", a, b), 4), 0) + F(10) for a, b in pairs]
+    at_ends = carried(ahead, claim, 0), carried(ahead, claim, 1)
+    changed = changed_places((first.small, last.small), (first.ground, last.ground))
+    return Span(first, last, ahead, claim, at_ends, np.array(powers), changed)
 
-    guides: Planes
-    """The planes that `morph` reads."""
-    ways: tuple[tuple[Key, Field], ...]
-    """Each key, and where each cell of this trend is found in it."""
-    calm: Plane
 
-    def way_to(self, frame: int) -> Field:
-        """Where each cell is found in an input frame. The key nearer that frame may have taken its texture from it."""
-        key, to_key = min(self.ways, key=lambda way: abs(way[0].index - frame))
-        return warp(key.fields[frame], to_key) + to_key
+def _believed_flow(first: Key, last: Key) -> Field:
+    """Between unlike textures flow makes motion up, and leaves would slide to and fro from key to key."""
+    ahead, back, ours = flow(first.small, last.small), flow(last.small, first.small), first.small.even
+    left = unexplained(ours, warp(last.small.even, ahead)) / (contrast_of(ours) + 1)
+    true = ramp(length(ahead + warp(back, ahead)), *ROUND_TRIP) * ramp(left, *UNEXPLAINED)
+    sure = ramp(soft(true, AREA), *TRUE_SHARE)
+    expected = soft(first.velocity + last.velocity, FILL) * F((last.index - first.index) / 2)
+    around = soft(scaled(ahead, sure * sure), FILL) + expected * F(LEAST_FILL)
+    fill = scaled(around, 1 / (soft(sure * sure, FILL) + F(LEAST_FILL)))
+    return fill + scaled(ahead - fill, sure)
 
 
 def _texture(picture: Picture) -> NDArray[np.float32]:
     values = picture.astype(F)
     return values - soft(values, TEXTURE_SIZE)
-
-
-def link(first: Key, last: Key) -> Span:
-    (ahead,), _, _ = tamed(first.small, [last.small], [flow(first.small, last.small)], np.array([True]))
-    ahead = soft(ahead, STIFFNESS)
-    early, late = _texture(first.small.colour), _texture(warp(last.small.colour, ahead, cv2.INTER_CUBIC))
-    pairs = (early, early), (early, late), (late, late)
-    powers = [np.maximum(soft(np.einsum("yxc,yxc->yx", a, b), 4), 0) + F(10) for a, b in pairs]
-    return Span(first, last, ahead, np.array(powers))
-
-
-def moment(span: Span, index: int, cell: int) -> Moment:
-    first, last = span.first, span.last
-    part = span.part(index)
-    to_first = inverse(span.ahead * F(part))
-    to_last = to_first + warp(span.ahead, to_first)
-    # At the frame's edge one key may not have seen a place yet, or no longer; then the other stands alone.
-    seen_first, seen_last = inside(to_first), inside(to_last)
-    mix = np.where(seen_first == seen_last, F(part), (seen_last > 0).astype(F))
-    early, late = warp(first.small.colour, to_first), warp(last.small.colour, to_last)
-    coarse = soft(cv2.blendLinear(early, late, 1 - mix, mix).astype(F), TEXTURE_SIZE)
-    guides = [
-        *cv2.split(whole(to_first, cell * SUBPIXELS)),
-        *cv2.split(whole(to_last, cell * SUBPIXELS)),
-        *(whole(plane, 256) for plane in (mix, _lost_contrast(span.powers, mix))),
-        *cv2.split(whole(coarse, 4))[:3],
-    ]
-    calm = warp(first.calm, to_first) * F(1 - part) + warp(last.calm, to_last) * F(part)
-    return Moment(np.array(guides), ((first, to_first), (last, to_last)), calm)
-
-
-def _lost_contrast(powers: NDArray[np.float32], mix: Plane) -> Plane:
-    """Halfway between unlike textures, a dissolve has 71% of their contrast, which would show as pulsing."""
-    early, both, late = powers
-    rest = 1 - mix
-    return np.sqrt((rest * early + mix * late) / (rest * rest * early + 2 * rest * mix * both + mix * mix * late)) - 1

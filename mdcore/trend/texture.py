@@ -1,6 +1,6 @@
-"""Put real texture back where flow could not align things, since there any average is mush."""
+"""Put back the real detail that an average loses: edges where flow is a little off, and texture where it is lost."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import cv2
 import numpy as np
@@ -8,11 +8,15 @@ from numpy.typing import NDArray
 
 from mdcore.compute.proxy import Proxy
 from mdcore.trend.align import Alignment
-from mdcore.trend.merge import Levels, Merge, averaged, merge_guides
-from mdcore.trend.planes import Plane, enlarged, mismatch, ramp, soft, warp
+from mdcore.trend.merge import Levels, Merge, averaged, merge_guides, warped_median
+from mdcore.trend.planes import Picture, Plane, enlarged, mismatch, ramp, reduced, soft, warp
 from mdcore.trend.small import Small
+from mdcore.trend.taming import Ground
 
 F = np.float32
+
+EDGE_FRAMES, EDGE_SIZE, EDGE_TRUST = 13, 1.5, (0.2, 0.4)
+"""Detail finer than this many cells comes from a median of this many frames, where they are trusted this much."""
 
 REACH = 4
 """The texture comes from within this many frames of the key."""
@@ -26,18 +30,29 @@ COARSEST = 15
 """In cells: the blur that keeps a warp from bending leaves, the size of a region taken from one frame, and the
 coarsest detail taken. Anything coarser stays with the average, which does not flicker."""
 
-GRAIN_POWER = 30
-ALIGNED_SHARE = 0.25
-"""A difference from the average is not lost texture if it is as weak as grain, or as this share of what is there."""
+GRAIN_POWER = 15
+MUSH = (1.3, 1.8)
+"""The average is mush where a frame's detail has this many times its power, and differs by more than grain."""
 
 
-def _reduced(plane: Plane, cell: int) -> Plane:
-    whole_cells = cv2.copyMakeBorder(plane, 0, -len(plane) % cell, 0, -plane.shape[1] % cell, cv2.BORDER_REPLICATE)
-    return cv2.resize(whole_cells, None, fx=1 / cell, fy=1 / cell, interpolation=cv2.INTER_AREA)
+def _finer_than(planes: Iterable[Plane], sigma: float, cell: int) -> Iterator[Plane]:
+    return (plane - enlarged(soft(reduced(plane, cell), sigma), cell, plane.shape) for plane in planes)
 
 
-def _finer_than(levels: Levels, sigma: float, cell: int) -> Iterator[Plane]:
-    return (plane - enlarged(soft(_reduced(plane, cell), sigma), cell, plane.shape) for plane in levels)
+def _add_detail(average: Levels, extra: Iterable[Plane], sigma: float, gate: Plane, cell: int) -> None:
+    gate = enlarged(gate, cell, average.shape[1:])
+    for plane, detail in zip(average, _finer_than(extra, sigma, cell), strict=True):
+        cv2.accumulateProduct(detail, gate, plane)
+
+
+def restore_edges(average: Levels, proxies: list[Proxy], aligned: Alignment, cell: int) -> None:
+    """An edge that flow places to a fraction of a cell is blurred in the frames' mean, but sharp in their median."""
+    if cell > 1:
+        near = np.argsort(np.abs(aligned.steps), kind="stable")[:EDGE_FRAMES]
+        guides = merge_guides(aligned.fields[near], aligned.shares[near], cell)
+        middle = warped_median([proxies[i] for i in near], guides, cell, np.ones(average.shape[1:], np.uint8))
+        extra = (np.subtract(middle >> 10 * channel & 1023, average[channel], dtype=F) for channel in range(3))
+        _add_detail(average, extra, EDGE_SIZE, ramp(aligned.trust[near].mean(0), *EDGE_TRUST), cell)
 
 
 def _power(levels: Levels, sigma: float, cell: int) -> Plane:
@@ -45,16 +60,18 @@ def _power(levels: Levels, sigma: float, cell: int) -> Plane:
     total = np.zeros_like(levels[0])
     for plane in _finer_than(levels, sigma, cell):
         cv2.accumulateSquare(plane, total)
-    return soft(_reduced(total, cell), 3) / F(3 * 16)
+    return soft(reduced(total, cell), 3) / F(3 * 16)
 
 
-def _most_typical_frames(smalls: list[Small], fields: NDArray, average: Levels, cell: int) -> NDArray[np.float32]:
-    """Shares that pick, region by region, the one frame that is most like the average."""
-    planes = [cv2.convertScaleAbs(_reduced(plane, cell), alpha=0.25) for plane in average]
+def _most_typical_frames(pictures: list[Picture], average: Levels, cell: int) -> NDArray[np.float32]:
+    """Shares that pick, region by region, the one frame that is most like the average.
+
+    A frame's own detail is not held against it, or the dullest would always win.
+    """
+    planes = [cv2.convertScaleAbs(reduced(plane, cell), alpha=0.25) for plane in average]
     centre = cv2.merge([*planes, planes[0]])
-    costs = [soft(mismatch(warp(s.colour, f), centre, 1), REGION) for s, f in zip(smalls, fields, strict=True)]
-    choice = np.argmin(costs, axis=0)
-    return np.array([soft((choice == i).astype(F), 1) for i in range(len(smalls))])
+    choice = np.argmin([soft(mismatch(p, centre, 1) - mismatch(p, soft(p, 3), 1), REGION) for p in pictures], axis=0)
+    return np.array([soft((choice == i).astype(F), 1) for i in range(len(pictures))])
 
 
 def restore_texture(
@@ -62,18 +79,18 @@ def restore_texture(
     proxies: list[Proxy],
     smalls: list[Small],
     aligned: Alignment,
-    unmatched: Plane,
+    ground: Ground,
     cell: int,
     merge: Merge,
 ) -> None:
     """Add to `average` what the most typical nearby frame shows and it does not."""
     near = np.flatnonzero(np.abs(aligned.steps) <= REACH)
     fields = np.array([soft(aligned.fields[i], STIFFNESS) for i in near])
-    shares = _most_typical_frames([smalls[i] for i in near], fields, average, cell)
-    lost = averaged(merge([proxies[i] for i in near], merge_guides(fields, shares, cell), cell))
-    lost -= average
-    power, kept = _power(lost, 3, cell), _power(average, 2, cell)
-    no_passer_by = np.maximum(unmatched, ramp((shares * aligned.trust[near]).sum(0), *TRUSTED))
-    gate = enlarged(no_passer_by * power / (power + F(GRAIN_POWER) + F(ALIGNED_SHARE) * kept), cell, lost[0].shape)
-    for plane, extra in zip(average, _finer_than(lost, COARSEST, cell), strict=True):
-        cv2.accumulateProduct(extra, gate, plane)
+    pictures = [warp(smalls[i].colour, field) for i, field in zip(near, fields, strict=True)]
+    shares = _most_typical_frames(pictures, average, cell)
+    typical = averaged(merge([proxies[i] for i in near], merge_guides(fields, shares, cell), cell))
+    mush = ramp(soft(_power(typical, 2, cell), 6) / (soft(_power(average, 2, cell), 6) + 1), *MUSH)
+    extra = np.subtract(typical, average, out=typical)
+    power = _power(extra, 3, cell)
+    no_passer_by = np.maximum(ground.lost, ramp((shares * aligned.trust[near]).sum(0), *TRUSTED)) * (1 - ground.still)
+    _add_detail(average, extra, COARSEST, mush * no_passer_by * power / (power + F(GRAIN_POWER)), cell)

@@ -8,12 +8,13 @@ from mdcore.compute.proxy import UNUSABLE, pack
 from mdcore.solvers import costs
 from mdcore.solvers.search import search
 from mdcore.solvers.target import Target
+from mdcore.solvers.widen import CLOSE_ENOUGH, widen
 from mdcore.trend.keys import LANE_BITS
 from mdcore.trend.light import relight
 from mdcore.trend.lines import line_shares, straight_paths
-from mdcore.trend.merge import weighted_sums
+from mdcore.trend.merge import warped_median, weighted_sums
 from mdcore.trend.morph import TAPS, morph
-from mdcore.trend.planes import median
+from mdcore.trend.planes import ranked
 from mdcore.trend.small import shrink
 from tests.solvers import twins
 
@@ -44,27 +45,56 @@ def test_morph_with_the_hardest_edges(seed, shape, cell):
     assert np.array_equal(found, twins.morph(*keys, guides, cell, TAPS.astype(int)))
 
 
-@any_case
-def test_search(seed, shape, cell):
-    random = np.random.default_rng(seed)
+def a_search(random, shape, cell, first_row_open, sway):
     picture, *frames = pack(random.integers(400, 460, (4, *shape, 3)))
     frames[1][random.random(shape) < 0.3] |= UNUSABLE
     effect = random.choice(np.array([0, 100, 255, 255], np.uint8), shape)
-    effect[0] *= seed % 2
+    effect[0] *= first_row_open
     leeway, centres = planes(random, 0, 80, (1,), shape, cell), planes(random, -70, 70, (3, 2), shape, cell)
-    target = Target(picture, effect, leeway, np.array([0, -1, 8], np.int32), centres, cell, 1 + seed % 4)
-    expected = twins.search(frames, target, costs.stray_rate(cell), costs.STRAY_LIMIT, costs.DELAY_COST)
-    assert np.array_equal(search(frames, target), expected)
+    return frames, Target(picture, effect, leeway, np.array([0, -1, 8], np.int32), centres, cell, sway)
+
+
+def cost_rules(cell):
+    return costs.stray_rate(cell), costs.STRAY_LIMIT, costs.DELAY_COST
+
+
+@any_case
+def test_search(seed, shape, cell):
+    frames, target = a_search(np.random.default_rng(seed), shape, cell, seed % 2, 1 + seed % 4)
+    assert np.array_equal(search(frames, target), twins.search(frames, target, *cost_rules(cell)))
 
 
 @any_case
 def test_relight(seed, shape, cell):
     random = np.random.default_rng(seed)
-    levels, light = random.integers(0, 1024, (*shape, 3)), planes(random, -300, 300, (4,), shape, cell)
+    levels, gains = random.integers(0, 1024, (*shape, 3)), planes(random, 300, 3000, (), shape, 2 * cell)
     trend = pack(levels)
-    relight(trend, light.transpose(1, 2, 0) / np.float32(4), cell)
-    expected = levels + twins.per_pixel(light[:3], shape, cell).transpose(1, 2, 0)
+    relight(trend, np.log(gains / np.float32(1024)), cell)
+    expected = (levels * twins.per_pixel(gains, shape, 2 * cell)[..., None] + 512) // 1024
     assert np.array_equal(twins.levels(trend), np.clip(expected, 0, 1023))
+
+
+@any_case
+def test_warped_median(seed, shape, cell):
+    random = np.random.default_rng(seed)
+    count, wanted = 1 + seed % 6, random.integers(0, 2, shape, np.uint8)
+    proxies = list(pack(random.integers(0, 1024, (count, *shape, 3))))
+    guides = planes(random, -99, 99, (count, 3), shape, cell) * np.int16(seed % 5 > 0)
+    guides[:, 2] = 1
+    seen = [twins.weighted_sums([proxy], guide[None], cell)[:3] for proxy, guide in zip(proxies, guides, strict=True)]
+    expected = np.sort(seen, 0)[(count - 1) // 2] * wanted
+    found = warped_median(proxies, guides if seed % 5 else None, cell, wanted)
+    assert np.array_equal(twins.levels(found), expected.transpose(1, 2, 0))
+
+
+@given(st.integers(0, 2**32), st.tuples(st.integers(7, 10), st.integers(7, 14)), st.integers(1, 5))
+def test_widen(seed, shape, cell):
+    random = np.random.default_rng(seed)
+    frames, target = a_search(random, shape, cell, seed % 2, 1 + seed % 7)
+    moves, squares = search(frames, target), 1 + seed % 3
+    expected = twins.widened(frames, target, moves, squares, *cost_rules(cell), CLOSE_ENOUGH)
+    widen(frames, target, squares, moves)
+    assert np.array_equal(moves, expected)
 
 
 @any_case
@@ -77,9 +107,9 @@ def test_shrink(seed, shape, cell):
 
 
 @given(st.integers(1, 12), st.integers(1, 1500), st.sampled_from([np.uint8, np.float32]))
-def test_median(count, size, dtype):
+def test_ranked(count, size, dtype):
     stack = (np.random.default_rng(size).random((count, size)) * 255).astype(dtype)
-    assert np.array_equal(median(stack), np.sort(stack, 0)[(count - 1) // 2])
+    assert np.array_equal(ranked(stack, size % count), np.sort(stack, 0)[size % count])
 
 
 def test_a_line_does_not_lag_at_the_start_of_a_shot():
@@ -92,3 +122,11 @@ def test_a_line_does_not_lag_at_the_start_of_a_shot():
     rest, velocity = straight_paths(paths.astype(np.float32), trust, times, nearness)
     assert np.allclose(rest, [3, -1], atol=0.05)
     assert np.allclose(velocity, [0.5, 0], atol=0.01)
+
+
+def test_a_path_ignores_the_few_frames_whose_flow_found_another_stem():
+    times, ones = np.arange(-16, 17, dtype=np.float32), np.ones((33, 9, 9), np.float32)
+    paths = np.random.default_rng(0).normal(0, 0.3, (33, 1, 1, 2)).astype(np.float32) * ones[..., None]
+    paths[[3, 20, 29]] += 12
+    rest, _ = straight_paths(paths, ones, times, ones[:, 0, 0].copy())
+    assert np.abs(rest).max() < 0.25  # their mean is over 1

@@ -56,31 +56,62 @@ def morph(first, last, guides, cell, taps):
     return np.clip(value, 0, 1023)
 
 
-def search(frames, target, rate, limit, delay):
+def _pricer(frames, target, rate, limit, delay):
+    """The scene points, and the cost of giving pixel (y, x) the source at (dx, dy) in frame number `slot`."""
     rows, columns = shape = target.picture.shape
     centres, leeway = per_pixel(target.centres, shape, target.cell), per_pixel(target.leeway, shape, target.cell)[0]
-    out = np.zeros((*shape, 3), int)
+
+    def price(y, x, dx, dy, slot, staying=False):
+        strayed = np.abs(16 * np.array([dx, dy]) - centres[slot, :, y, x]).sum()
+        word = frames[slot][min(y + dy, rows - 1), min(x + dx, columns - 1)]
+        colour = np.abs(levels(word) - levels(target.picture[y, x])).sum()
+        if staying:
+            colour, strayed = colour * (colour > leeway[y, x]), strayed * int(target.effect[y, x]) // 256
+        elif word & UNUSABLE:
+            colour += 1 << 20
+        return colour + min(strayed * rate // 256, limit) + delay * abs(target.steps[slot])
+
+    return centres, price
+
+
+def search(frames, target, *rules):
+    (rows, columns), (centres, price) = target.picture.shape, _pricer(frames, target, *rules)
+    out = np.zeros((rows, columns, 3), int)
 
     def two_around(position, centre, size):
         first = min(max(centre // 16, -target.sway), target.sway - 1, size - 2 - position)
         first = max(first, -position)
         return first, first + 1
 
-    for y, x in np.ndindex(shape):
+    for y, x in np.argwhere(target.effect):
         options = []
-        for frame, dt, (scene_x, scene_y) in zip(frames, target.steps, centres[..., y, x], strict=True):
+        for slot, (scene_x, scene_y) in enumerate(centres[..., y, x]):
             for dy, dx in [(0, 0), *product(two_around(y, scene_y, rows), two_around(x, scene_x, columns))]:
-                strayed = abs(16 * dx - scene_x) + abs(16 * dy - scene_y)
-                dx, dy = min(dx, columns - 1 - x), min(dy, rows - 1 - y)  # in a frame one pixel wide or high
-                word = frame[y + dy, x + dx]
-                colour = np.abs(levels(word) - levels(target.picture[y, x])).sum()
-                if options:
-                    colour += 1 << 20 if word & UNUSABLE else 0
-                else:
-                    colour, strayed = colour * (colour > leeway[y, x]), strayed * int(target.effect[y, x]) // 256
-                options.append((colour + min(strayed * rate // 256, limit) + delay * abs(dt), (dx, dy, dt)))
-        if target.effect[y, x]:
-            out[y, x] = min(options, key=lambda option: option[0])[1]
+                move = min(dx, columns - 1 - x), min(dy, rows - 1 - y)  # in a frame one pixel wide or high
+                options.append((price(y, x, dx, dy, slot, staying=not options), (*move, target.steps[slot])))
+        out[y, x] = min(options, key=lambda option: option[0])[1]
+    return out
+
+
+def widened(frames, target, moves, squares, rate, limit, delay, enough):
+    (rows, columns), (centres, price) = target.picture.shape, _pricer(frames, target, rate, limit, delay)
+    out, steps = moves.copy(), list(target.steps)
+
+    def eight_around(position, centre, size):
+        first = min(max(centre // 16 - 3, -position), size - 8 - position)
+        return [offset for offset in range(first, first + 8) if abs(offset) <= target.sway]
+
+    for y, x in np.argwhere(target.effect) if min(rows, columns) >= 8 else ():
+        dx, dy, dt = map(int, moves[y, x])
+        least = price(y, x, dx, dy, steps.index(dt), staying=not moves[y, x].any())
+        if np.abs(levels(frames[steps.index(dt)][y + dy, x + dx]) - levels(target.picture[y, x])).sum() <= enough:
+            continue
+        for slot in sorted(range(len(steps)), key=lambda slot: abs(steps[slot] - dt))[:squares]:
+            scene_x, scene_y = centres[slot, :, y, x]
+            square = product(eight_around(y, scene_y, rows), eight_around(x, scene_x, columns))
+            for dy, dx in square if least > enough else ():
+                if price(y, x, dx, dy, slot) < least:
+                    least, out[y, x] = price(y, x, dx, dy, slot), (dx, dy, steps[slot])
     return out
 
 

@@ -1,0 +1,113 @@
+"""Flow to the nearest cell: match the patch around each node of a mesh, from coarse to fine."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from mdcore.compute.jit import bare_kernel, inline
+from mdcore.compute.patch import PATCH, patch_gap
+from mdcore.trend.planes import Picture, words
+
+NODE = 4
+"""Cells between nodes. Each lies in the middle of its square of cells."""
+
+RIM = PATCH
+"""Cells of repeated edge around each layer."""
+
+SMALLEST_LAYER = 12
+LOOK_AROUND = (0, 4, 2, 2, 3)
+"""For each layer from the finest: every offset this near is tried, since a thin stem is lost in the layer above."""
+
+GRAIN = 200
+"""The difference between two patches that show the same thing."""
+
+AGREEMENT, PARTING = 48, 12
+"""A match must be twice as good to lie AGREEMENT cells from its neighbours in all. Each counts for up to PARTING."""
+
+Moves = NDArray[np.int32]
+"""node rows x node columns x (dx, dy)."""
+
+
+def layers(picture: Picture) -> list[Picture]:
+    """Each is half the size of the one before, and padded to whole nodes and a rim."""
+    halves = [picture]
+    while len(halves) < len(LOOK_AROUND) and min(halves[-1].shape[:2]) >= 2 * SMALLEST_LAYER:
+        halves.append(cv2.pyrDown(halves[-1]))
+    return [
+        cv2.copyMakeBorder(h, RIM, RIM + -len(h) % NODE, RIM, RIM + -h.shape[1] % NODE, cv2.BORDER_REPLICATE)
+        for h in halves
+    ]
+
+
+def match(first: list[Picture], second: list[Picture]) -> Moves:
+    moves = np.zeros((*first[-1].shape[:2], 2), np.int32)
+    for ours, theirs, reach in reversed(list(zip(first, second, LOOK_AROUND, strict=False))):
+        rows, columns = ((side - 2 * RIM) // NODE for side in ours.shape[:2])
+        moves = 2 * moves.repeat(2, 0).repeat(2, 1)[:rows, :columns]
+        _sweep((words(ours), words(theirs)), moves, False, reach)
+        _sweep((words(ours), words(theirs)), moves, True, 0)
+    return moves
+
+
+@inline
+def _gap(pair: tuple, top: int, left: int, move: tuple) -> int:
+    rows, columns = pair[0].shape
+    row, column = min(max(top + move[1], 0), rows - PATCH), min(max(left + move[0], 0), columns - PATCH)
+    return patch_gap(pair[0], top * columns + left, pair[1], row * columns + column, columns)
+
+
+@inline
+def _cost(pair: tuple, top: int, left: int, move: tuple, neighbours: tuple) -> int:
+    """A product, so that where nothing matches well the neighbours count for more."""
+    discord = AGREEMENT
+    for dx, dy in neighbours:
+        discord += min(abs(dx - move[0]) + abs(dy - move[1]), PARTING)
+    return (_gap(pair, top, left, move) + GRAIN) * discord
+
+
+@inline
+def _move_at(moves: Moves, y: int, x: int) -> tuple:
+    row, column = min(max(y, 0), moves.shape[0] - 1), min(max(x, 0), moves.shape[1] - 1)
+    return np.int64(moves[row, column, 0]), np.int64(moves[row, column, 1])
+
+
+@inline
+def _likest(pair: tuple, top: int, left: int, centre: tuple, reach: int) -> tuple:
+    best, least = centre, 1 << 30
+    for dy in range(centre[1] - reach, centre[1] + reach + 1):
+        for dx in range(centre[0] - reach, centre[0] + reach + 1):
+            gap = _gap(pair, top, left, (dx, dy))
+            if gap < least:
+                best, least = (dx, dy), gap
+    return best
+
+
+@bare_kernel
+def _sweep(pair: tuple, moves: Moves, backwards: bool, reach: int) -> None:
+    """Each node tries its neighbours' moves, standing still and the likest patch in reach, then walks downhill."""
+    rows, columns, _ = moves.shape
+    still = np.int64(0), np.int64(0)
+    for row, column in np.ndindex(rows, columns):
+        y, x = (rows - 1 - row, columns - 1 - column) if backwards else (row, column)
+        top, left = RIM + NODE * y - (PATCH - NODE) // 2, RIM + NODE * x - (PATCH - NODE) // 2
+        near = (
+            _move_at(moves, y - 1, x),
+            _move_at(moves, y + 1, x),
+            _move_at(moves, y, x - 1),
+            _move_at(moves, y, x + 1),
+        )
+        best = _move_at(moves, y, x)
+        least, likest = _cost(pair, top, left, best, near), _likest(pair, top, left, best, reach) if reach else best
+        for move in (still, near[0], near[1], near[2], near[3], likest):
+            cost = least if move == best else _cost(pair, top, left, move, near)
+            if cost < least:
+                best, least = move, cost
+        for _ in range(NODE):
+            dx, dy = best
+            for move in ((dx - 1, dy), (dx + 1, dy), (dx, dy - 1), (dx, dy + 1)):
+                cost = _cost(pair, top, left, move, near)
+                if cost < least:
+                    best, least = move, cost
+            if best == (dx, dy):
+                break
+        moves[y, x, 0], moves[y, x, 1] = best

@@ -1,0 +1,75 @@
+"""A frame between two keys: both are moved along the slow motion, and one dissolves into the other."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from mdcore.compute.cells import SUBPIXELS, Planes, whole
+from mdcore.trend.carry import carried
+from mdcore.trend.keys import Key
+from mdcore.trend.planes import Field, Plane, inside, length, soft, warp
+from mdcore.trend.spans import TEXTURE_SIZE, Span
+
+F = np.float32
+
+EASE = 0.7
+"""The dissolve is softest halfway, so it passes through there quickly: 0 is a steady pace, 1 a smooth step."""
+
+COVERED = 1.5
+"""A key has something else in front of a place if what it shows there moves differently by this many cells."""
+
+
+@dataclass(frozen=True)
+class Moment:
+    """How to make the trend at one frame of a span."""
+
+    guides: Planes
+    """The planes that `morph` reads."""
+    ways: tuple[tuple[Key, Field], ...]
+    """Each key, and where each cell of this trend is found in it."""
+    calm: Plane
+    lasting: Plane
+    """How far to follow the running median instead."""
+
+    def way_to(self, frame: int) -> Field:
+        """Where each cell is found in an input frame. The key nearer that frame may have taken its texture from it."""
+        key, to_key = min(self.ways, key=lambda way: abs(way[0].index - frame))
+        return warp(key.fields[frame], to_key) + to_key
+
+
+def moment(span: Span, index: int, cell: int) -> Moment:
+    first, last = span.first, span.last
+    part = F((index - first.index) / max(1, last.index - first.index))
+    motion = carried(span.ahead, span.claim, float(part))
+    to_first, to_last = motion * -part, motion * (1 - part)
+    eased = part + F(EASE) * (part * part * (3 - 2 * part) - part)
+    early_weight = (1 - eased) * _in_view(to_first, motion, span.at_ends[0])
+    late_weight = eased * _in_view(to_last, motion, span.at_ends[1])
+    mix = late_weight / (early_weight + late_weight)
+    early, late = warp(first.small.colour, to_first), warp(last.small.colour, to_last)
+    coarse = soft(cv2.blendLinear(early, late, 1 - mix, mix).astype(F), TEXTURE_SIZE)
+    guides = [
+        *cv2.split(whole(to_first, cell * SUBPIXELS)),
+        *cv2.split(whole(to_last, cell * SUBPIXELS)),
+        *(whole(plane, 256) for plane in (mix, _lost_contrast(span.powers, mix))),
+        *cv2.split(whole(coarse, 4))[:3],
+    ]
+    calm = warp(first.calm, to_first) * (1 - part) + warp(last.calm, to_last) * part
+    # Doubled, so that one key's word holds in full up to halfway.
+    lasting = np.minimum(2 * np.maximum(span.changed, first.lasting * (1 - part) + last.lasting * part), 1)
+    return Moment(np.array(guides), ((first, to_first), (last, to_last)), calm, lasting)
+
+
+def _in_view(to_key: Field, motion: Field, in_key: Field) -> Plane:
+    """Near 0 where a key has not seen a place: it is outside the frame there, or behind a leaf."""
+    apart = np.square(length(warp(in_key, to_key) - motion) / F(COVERED))
+    return np.where(inside(to_key), 1 / (1 + apart * apart), F(1e-6))
+
+
+def _lost_contrast(powers: NDArray[np.float32], mix: Plane) -> Plane:
+    """Halfway between unlike textures, a dissolve has 71% of their contrast, which would show as pulsing."""
+    early, both, late = powers
+    rest = 1 - mix
+    return np.sqrt((rest * early + mix * late) / (rest * rest * early + 2 * rest * mix * both + mix * mix * late)) - 1

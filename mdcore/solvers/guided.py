@@ -20,11 +20,11 @@ from mdcore.solvers.reel import Recent, Reel
 from mdcore.solvers.scale import cell_size, effort, key_reach, key_spacing, largest_sway
 from mdcore.solvers.target import Target, aim
 from mdcore.solvers.widen import widen
-from mdcore.trend.align import centred, most_typical, steady_picture
+from mdcore.trend.align import centred
 from mdcore.trend.between import trend_at
-from mdcore.trend.flow import flow
-from mdcore.trend.keys import Key, make_key, study
+from mdcore.trend.keys import Key, Study, make_key, study
 from mdcore.trend.lasting import Median, running_median
+from mdcore.trend.reference import Reference, most_typical, steadier
 from mdcore.trend.small import Small, describe, shrink
 from mdcore.trend.spans import Span, link
 
@@ -58,7 +58,7 @@ class Guided(Generic[Frame]):
     def start(self, index: int) -> Future[Answer]:
         """Set going whatever this frame still needs. Ask in ascending order."""
         first = self.reel.shot_around(index, index % self._spacing, 0).start
-        span, search = self._spans[first], min(self._effort.search_frames, self._reach)
+        span, search = self._spans[first], min(self._effort.search_frames, self._settings.time_scale)
         frames = _by_nearness(self.reel.shot_around(index, search, search), index)
         proxies, medians = [self.reel.proxies[frame] for frame in frames], [self._medians[frame] for frame in frames]
         answer = self._run(self._answer, span, frames, proxies, self._smalls[index], medians)
@@ -86,29 +86,31 @@ class Guided(Generic[Frame]):
         last = self.reel.shot_around(first, 0, self._spacing - first % self._spacing)[-1]
         return self._run(link, self._keys[first], self._keys[last])
 
-    def _key_window(self, index: int) -> range:
-        reach = self._reach
+    def _key_window(self, index: int, reach: int) -> range:
         window = self.reel.shot_around(index, reach, reach)
         missing_before, missing_after = reach - (index - window[0]), reach - (window[-1] - index)
         return self.reel.shot_around(index, reach + missing_after // 2, reach + missing_before // 2)
 
-    def _start_key(self, index: int) -> Future[Key]:
-        run, window = self._run, self._key_window(index)
-        nearest, scales = _by_nearness(window, index), (self._settings.time_scale, self._reach)
+    def _start_study(self, index: int, merged: range) -> Future[Study]:
+        run, window, time_scale = self._run, self._key_window(index, self._reach), self._settings.time_scale
+        nearest = _by_nearness(window, index)
 
-        def flows(start: Future[Small], frames: Sequence[int]) -> list[Future]:
-            return [run(flow, start, small) for small in self._smalls_of(frames)]
+        def seen_from(reference: Future[Reference], frames: Sequence[int]) -> tuple[list, list, list[int]]:
+            fields = [run(Reference.flow_to, reference, self._smalls[frame], frame - index) for frame in frames]
+            return self._smalls_of(frames), fields, [frame - index for frame in frames]
 
         reference = run(most_typical, self._smalls_of(nearest[:5]))
         for count in self._effort.first_looks:
-            near = sorted(nearest[:count])
-            steps = [frame - index for frame in near]
-            reference = run(steady_picture, self._smalls_of(near), flows(reference, near), steps, scales)
-        smalls, proxies = self._smalls_of(window), [self.reel.proxies[frame] for frame in window]
-        found = run(study, reference, smalls, flows(reference, window), [frame - index for frame in window], scales)
+            reference = run(steadier, *seen_from(reference, sorted(nearest[:count])), time_scale)
+        part = slice(merged.start - window.start, merged.stop - window.start)
+        return run(study, reference, *seen_from(reference, window), part, time_scale)
+
+    def _start_key(self, index: int) -> Future[Key]:
+        merged = self._key_window(index, self._settings.time_scale)
         around = self.reel.shot_around(index, self._spacing - 1, self._spacing - 1)
-        medians = [self._medians[frame] for frame in around]
-        return run(make_key, index, found, proxies, smalls, around, medians, self._cell, self._device.weighted_sums)
+        found, proxies = self._start_study(index, merged), [self.reel.proxies[frame] for frame in merged]
+        medians, merge = [self._medians[frame] for frame in around], self._device.weighted_sums
+        return self._run(make_key, index, found, proxies, self._smalls_of(merged), around, medians, self._cell, merge)
 
     def _answer(self, span: Span, frames: list[int], proxies: list[Proxy], own: Small, medians: list[Median]) -> Answer:
         trend = trend_at(span, frames, proxies, own, medians, self._cell, self._device.morph)

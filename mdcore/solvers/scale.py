@@ -16,19 +16,17 @@ class Effort(NamedTuple):
     """Motion is found on about this many cells at any frame size, so a shot behaves alike in any resolution."""
     first_looks: tuple[int, ...]
     """For each rough pass that makes a better picture to align to, the number of frames that it merges."""
-    keys: int
-    """Key frames in one time scale."""
     reach: float
-    """A key merges this many time scales each way."""
+    """A key finds where things rest from this many time scales each way. It merges only one."""
     search_frames: int
     squares: int
     """Frames in which a badly matched pixel looks further afield."""
 
 
-DEFAULT = Effort(480 * 270, first_looks=(9, 21), keys=2, reach=1, search_frames=MAX_TIME_OFFSET, squares=2)
+DEFAULT = Effort(480 * 270, first_looks=(9, 21), reach=1, search_frames=MAX_TIME_OFFSET, squares=2)
 EFFORTS = {
     "draft": DEFAULT._replace(cells=240 * 135, first_looks=(7,), search_frames=3, squares=0),
-    "best": DEFAULT._replace(first_looks=(9, 25), keys=4, reach=1.25),
+    "best": DEFAULT._replace(first_looks=(9, 21, 33), reach=3, squares=9),
 }
 
 
@@ -46,11 +44,11 @@ def largest_sway(shape: Shape, settings: Settings) -> int:
 
 def key_spacing(settings: Settings) -> int:
     """Keys fall on multiples of this, and on each shot's first and last frames. Work splits best at keys."""
-    return max(1, settings.time_scale // effort(settings).keys)
+    return max(1, settings.time_scale // 2)
 
 
 def key_reach(settings: Settings) -> int:
-    """The frames each way that a key merges. At the end of a shot it looks half as far again the other way."""
+    """The frames each way that a key looks at. At the end of a shot it looks half as far again the other way."""
     return round(settings.time_scale * effort(settings).reach)
 
 

@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from mdcore.compute.jit import kernel
-from mdcore.compute.lanes import byte
 from mdcore.trend.carry import carried
 from mdcore.trend.lines import line_shares, straight_paths
-from mdcore.trend.planes import Field, Picture, Plane, box, median, mismatch, soft, warp, words
-from mdcore.trend.small import Small, describe
+from mdcore.trend.planes import Field, Picture, Plane, box, median, mismatch, soft, standing_out, warp
+from mdcore.trend.small import Small
 
 F = np.float32
 
@@ -21,6 +19,9 @@ from the reference, and so pull the resting place towards it."""
 
 NEARNESS = 0.8
 """The deviation of the weights over time, as a share of the reach."""
+
+BEND = 2
+"""A path bends if it departs from a longer one by this many times its own variance."""
 
 CENTRE_REACH = 0.6
 FEWEST_IN_CENTRE = 11
@@ -50,42 +51,35 @@ class Alignment:
     """The slow motion, in cells per frame."""
 
 
-def most_typical(smalls: list[Small]) -> Small:
-    """The one nearest to all the others, so that a dark or blocked frame is never what the rest are aligned to."""
-    gaps = [sum(cv2.norm(one.colour, other.colour, cv2.NORM_L1) for other in smalls) for one in smalls]
-    return smalls[int(np.argmin(gaps))]
-
-
-def steady_picture(smalls: list[Small], fields: list[Field], steps: list[int], scales: tuple[int, int]) -> Small:
-    """A first steady picture: free of passers-by and near its resting place, so a better thing to align to."""
-    aligned = align(smalls, fields, steps, scales, np.zeros(fields[0].shape[:2], F))
-    pictures = [warp(s.colour, field, cv2.INTER_CUBIC) for s, field in zip(smalls, aligned.fields, strict=True)]
-    out = np.empty_like(pictures[0])
-    _blend(words(np.array(pictures)), aligned.shares, out)
-    return describe(out)
-
-
 def align(
-    smalls: list[Small], fields: list[Field], steps: list[int], scales: tuple[int, int], still: Plane
+    smalls: list[Small], fields: list[Field], steps: list[int], merged: slice, time_scale: int, still: Plane
 ) -> Alignment:
-    """`fields` lead from any one picture of the scene to each frame; `steps` ascend.
+    """For the frames `merged`; any others help to find where things rest.
 
-    `scales` are the time scale, and the reach of the window.
+    `fields` lead from any one picture of the scene to each frame, and `steps` ascend.
     """
-    times, stack, (time_scale, reach) = np.array(steps, F), np.array(fields), scales
-    nearness = np.exp(F(-0.5) * (times / F(NEARNESS * reach)) ** 2)
+    times, stack = np.array(steps, F), np.array(fields)
     pictures = np.array([warp(small.colour, field) for small, field in zip(smalls, fields, strict=True)])
     centre = median(pictures[centred(times, time_scale)])
     trust, usual = _trust(pictures, centre, stack, times, time_scale, still)
-    rest, velocity = straight_paths(
-        stack, np.array([np.minimum(box(plane, 5), F(FOUND)) for plane in trust]), times, nearness
-    )
+    found = np.array([np.minimum(box(plane, 5), F(FOUND)) for plane in trust])
+    nearness = _nearness(times[merged], time_scale)
+    path = straight_paths(stack[merged], found[merged], times[merged], nearness)
+    rest = path.rest
+    if len(nearness) < len(times):
+        # A longer path is surer, and right too unless the motion bends by more than sway can account for.
+        surer = straight_paths(stack, found, times, _nearness(times, np.abs(times).max())).rest
+        rest = surer + (rest - surer) * standing_out(soft((rest - surer) ** 2, 8), soft(path.doubt, 8) * F(BEND))
     back = -carried(rest, mismatch(centre, soft(centre, 2), 3), 1)
-    for i in range(len(smalls)):
+    times, stack, trust = times[merged], stack[merged], trust[merged]
+    for i in range(len(times)):
         stack[i], trust[i] = warp(stack[i], back) + back, warp(trust[i], back)
-    return Alignment(
-        times, stack, trust, line_shares(trust, times, nearness, 1 + soft(usual, 4) * F(RIDGE)), warp(velocity, back)
-    )
+    shares = line_shares(trust, times, nearness, 1 + soft(usual, 4) * F(RIDGE))
+    return Alignment(times, stack, trust, shares, warp(path.velocity, back))
+
+
+def _nearness(times: NDArray, reach: float) -> NDArray[np.float32]:
+    return np.exp(F(-0.5) * (times / F(NEARNESS * reach)) ** 2)
 
 
 def centred(steps: NDArray, time_scale: int) -> NDArray[np.bool_]:
@@ -116,16 +110,3 @@ def _weigh(errors: NDArray, tolerance: Plane, fields: NDArray) -> None:
                 inside = (across > F(-0.5)) & (across < F(columns - 0.5)) & (down > F(-0.5)) & (down < F(rows - 0.5))
                 fit = F(1) / (F(1) + errors[i, y, x] / tolerance[y, x])
                 errors[i, y, x] = fit * fit * fit * F(inside) + F(1e-5)
-
-
-@kernel
-def _blend(pictures: NDArray, shares: NDArray, out: Picture) -> None:
-    total = np.empty(out.shape[1], np.float32)
-    for y in range(out.shape[0]):
-        for channel in range(4):
-            total[:] = 0.5
-            for i in range(len(pictures)):
-                for x in range(total.size):
-                    total[x] += shares[i, y, x] * F(byte(pictures[i, y, x], channel))
-            for x in range(total.size):
-                out[y, x, channel] = min(max(total[x], F(0)), F(255))

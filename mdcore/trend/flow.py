@@ -28,9 +28,9 @@ SHARED = np.array([0.15, 0.7, 0.15], F)
 """How a square's evidence is spread over the nodes that bend it."""
 
 
-def flow(first: Small, second: Small) -> Field:
+def flow(first: Small, second: Small, expected: Field | None = None) -> Field:
     """Where each cell of the first picture is found in the second."""
-    mesh = match(first.layers, second.layers).astype(F)
+    mesh = match(first.layers, second.layers, expected).astype(F)
     ours, theirs = first.layers[0], second.layers[0]
     evidence = np.empty((5, *mesh.shape[:2]), F)
     for _ in range(ROUNDS):

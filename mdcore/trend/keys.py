@@ -12,6 +12,7 @@ from mdcore.trend.align import Alignment, align, centred
 from mdcore.trend.lasting import Median, lasting_places
 from mdcore.trend.merge import Levels, Merge, merge_guides, unblurred
 from mdcore.trend.planes import Field, Plane, soft, warp
+from mdcore.trend.reference import Reference
 from mdcore.trend.small import Small, describe, shrink
 from mdcore.trend.stillness import calmness, jerks, stillness
 from mdcore.trend.taming import Ground, tamed
@@ -45,13 +46,13 @@ class Key:
 
 
 def study(
-    reference: Small, smalls: list[Small], fields: list[Field], steps: list[int], scales: tuple[int, int]
+    reference: Reference, smalls: list[Small], fields: list[Field], steps: list[int], merged: slice, time_scale: int
 ) -> Study:
     """The fields lead from `reference` to each frame. The rest is as for `align`."""
-    jerks_at_rest = jerks([small.smooth for small in smalls])
-    fields, ground = tamed(reference, smalls, fields, centred(np.array(steps), scales[0]), stillness(jerks_at_rest))
-    aligned = align(smalls, fields, steps, scales, ground.still)
-    return Study(aligned, ground, calmness(jerks_at_rest, smalls, steps, aligned.velocity))
+    jerks_at_rest, near = jerks([small.smooth for small in smalls[merged]]), centred(np.array(steps), time_scale)
+    fields, ground = tamed(reference.small, smalls, fields, merged, near, stillness(jerks_at_rest))
+    aligned = align(smalls, fields, steps, merged, time_scale, ground.still)
+    return Study(aligned, ground, calmness(jerks_at_rest, smalls[merged], steps[merged], aligned.velocity))
 
 
 def make_key(
@@ -64,7 +65,7 @@ def make_key(
     cell: int,
     merge: Merge,
 ) -> Key:
-    """`proxies` and `smalls` are of the frames that were studied, and `medians` of those `around` the key."""
+    """`proxies` and `smalls` are of the frames that are merged, and `medians` of those `around` the key."""
     aligned, ground = found.aligned, found.ground
     window = [index + int(step) for step in aligned.steps]
     levels = unblurred(merge(proxies, merge_guides(aligned.fields, aligned.shares, cell), cell))

@@ -3,6 +3,8 @@
 The weight of frame i at a cell is trust[i] there times nearness[i].
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,9 +16,9 @@ F = np.float32
 REFITS, ASTRAY = 2, 4.5
 """A frame counts half in the next fit when it is this many times further from the path than frames are on average."""
 
-REGION, NEARBY = 40, 8
-REGION_DOUBT, OWN_DOUBT = 0.1, 1.5
-"""A velocity is judged over these many cells, against these multiples of the variance that one cell's fit has."""
+BANDS = (40, 20, 0.1), (12, 12, 1), (0, 8, 2)
+"""The blur of each band of velocity and the area that it is judged over, in cells, and what chance gives it, in
+variances of one cell's slope."""
 
 
 def line_shares(trust: NDArray, times: NDArray, nearness: NDArray, ridge: Plane) -> NDArray[np.float32]:
@@ -29,17 +31,26 @@ def line_shares(trust: NDArray, times: NDArray, nearness: NDArray, ridge: Plane)
     return out
 
 
-def straight_paths(fields: NDArray, trust: NDArray, times: NDArray, nearness: NDArray) -> tuple[Field, Field]:
-    """The straight path that fits each cell's positions best: where it is at time 0, and its velocity."""
+class Paths(NamedTuple):
+    rest: Field
+    """The place at time 0."""
+    velocity: Field
+    doubt: Field
+    """The variance of `rest`."""
+
+
+def straight_paths(fields: NDArray, trust: NDArray, times: NDArray, nearness: NDArray) -> Paths:
+    """The straight path that fits each cell's positions best."""
     fit = np.empty((4, *fields.shape[1:]), F)
     _fit_paths(fields, trust, times, nearness, fit)
-    place, velocity, when, doubt = fit
-    # Sway alone gives a fit some slope. Keep as much as stands out from that: first of what a whole region shares.
-    shared = soft(velocity, REGION)
-    shared *= standing_out(shared * shared, soft(doubt, REGION) * F(REGION_DOUBT))
-    own = velocity - shared
-    velocity = shared + own * standing_out(soft(own * own, NEARBY), soft(doubt, NEARBY) * F(OWN_DOUBT))
-    return place - velocity * when, velocity
+    place, slope, when, doubt = fit
+    # Sway alone gives a fit some slope. Keep as much as stands out from that, from broad regions down to single cells.
+    velocity = np.zeros_like(slope)
+    for blur, area, chance in BANDS:
+        band = soft(slope - velocity, blur) if blur else slope - velocity
+        velocity += band * standing_out(soft(band * band, area), soft(doubt, area) * F(chance))
+    spread = (nearness * times**2).sum() / nearness.sum() - ((nearness * times).sum() / nearness.sum()) ** 2
+    return Paths(place - velocity * when, velocity, doubt * (spread + when * when))
 
 
 @kernel

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from mdcore.compute.jit import bare_kernel, inline
 from mdcore.compute.patch import PATCH, patch_gap
-from mdcore.trend.planes import Picture, words
+from mdcore.trend.planes import Field, Picture, words
 
 NODE = 4
 """Cells between nodes. Each lies in the middle of its square of cells."""
@@ -39,13 +39,20 @@ def layers(picture: Picture) -> list[Picture]:
     ]
 
 
-def match(first: list[Picture], second: list[Picture]) -> Moves:
+def match(first: list[Picture], second: list[Picture], expected: Field | None) -> Moves:
+    """`expected` is a guess, at any resolution and in cells."""
     moves = np.zeros((*first[-1].shape[:2], 2), np.int32)
-    for ours, theirs, reach in reversed(list(zip(first, second, LOOK_AROUND, strict=False))):
-        rows, columns = ((side - 2 * RIM) // NODE for side in ours.shape[:2])
-        moves = 2 * moves.repeat(2, 0).repeat(2, 1)[:rows, :columns]
-        _sweep((words(ours), words(theirs)), moves, False, reach)
-        _sweep((words(ours), words(theirs)), moves, True, 0)
+    for depth in reversed(range(len(first))):
+        pair = words(first[depth]), words(second[depth])
+        rows, columns = ((side - 2 * RIM) // NODE for side in pair[0].shape)
+        moves = 2 * moves[:rows, :columns].repeat(2, 0).repeat(2, 1)[:rows, :columns]
+        guesses = (
+            moves.copy()
+            if expected is None
+            else np.rint(cv2.resize(expected, (columns, rows)) / 2**depth).astype(np.int32)
+        )
+        _sweep(pair, moves, guesses, False, LOOK_AROUND[depth])
+        _sweep(pair, moves, guesses, True, 0)
     return moves
 
 
@@ -83,8 +90,8 @@ def _likest(pair: tuple, top: int, left: int, centre: tuple, reach: int) -> tupl
 
 
 @bare_kernel
-def _sweep(pair: tuple, moves: Moves, backwards: bool, reach: int) -> None:
-    """Each node tries its neighbours' moves, standing still and the likest patch in reach, then walks downhill."""
+def _sweep(pair: tuple, moves: Moves, guesses: Moves, backwards: bool, reach: int) -> None:
+    """Each node tries its neighbours' moves, rest, its guess and the likest patch in reach, then walks downhill."""
     rows, columns, _ = moves.shape
     still = np.int64(0), np.int64(0)
     for row, column in np.ndindex(rows, columns):
@@ -98,7 +105,7 @@ def _sweep(pair: tuple, moves: Moves, backwards: bool, reach: int) -> None:
         )
         best = _move_at(moves, y, x)
         least, likest = _cost(pair, top, left, best, near), _likest(pair, top, left, best, reach) if reach else best
-        for move in (still, near[0], near[1], near[2], near[3], likest):
+        for move in (still, _move_at(guesses, y, x), near[0], near[1], near[2], near[3], likest):
             cost = least if move == best else _cost(pair, top, left, move, near)
             if cost < least:
                 best, least = move, cost

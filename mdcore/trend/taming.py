@@ -52,9 +52,9 @@ def contrast_of(picture: Picture) -> Plane:
 
 
 def tamed(
-    reference: Small, smalls: list[Small], fields: list[Field], near: NDArray[np.bool_], quiet: Plane
+    reference: Small, smalls: list[Small], fields: list[Field], merged: slice, near: NDArray[np.bool_], quiet: Plane
 ) -> tuple[list[Field], Ground]:
-    """The flows from `reference`, tamed. `near` marks the frames that judge a place; `quiet` is from `stillness`.
+    """The flows from `reference`, tamed. A place is judged by the frames `merged`, and by medians of those `near`.
 
     Flow is dragged along by shadows, passers-by and whatever is newly built, which would make walls wobble. Among
     leaves that it cannot tell apart it makes matches up, which would bend them.
@@ -65,7 +65,7 @@ def tamed(
     usual = median(moved[near])
     moving = ramp(soft(median(at_rest[near]), 2) / (soft(usual, 2) + 1), *MOVING)
     still = quiet * (1 - moving)  # a growing tip is in a place that was quiet before it came
-    unmoved = (at_rest < contrast * F(SAME_STRUCTURE) + F(GRAIN)).mean(0, dtype=F)
+    unmoved = (at_rest[merged] < contrast * F(SAME_STRUCTURE) + F(GRAIN)).mean(0, dtype=F)
     fixed = np.maximum(ramp(soft(unmoved, 2), *FIXED_SHARE), still)
     lost = ramp(soft(usual, 3) / (soft(contrast, 3) + 1), *GUESSWORK) * (1 - fixed)
     weight = F(1.05) - lost

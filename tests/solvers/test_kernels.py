@@ -119,7 +119,7 @@ def test_a_line_does_not_lag_at_the_start_of_a_shot():
     assert np.allclose(shares.sum(0), 1, atol=1e-4)
     assert np.abs(np.einsum("tyx,t->yx", shares, times)).max() < 0.4  # a mean would give about 10
     paths = np.zeros((25, 9, 9, 2), np.float32) + [3, -1] + times[:, None, None, None] * [0.5, 0]
-    rest, velocity = straight_paths(paths.astype(np.float32), trust, times, nearness)
+    rest, velocity, _ = straight_paths(paths.astype(np.float32), trust, times, nearness)
     assert np.allclose(rest, [3, -1], atol=0.05)
     assert np.allclose(velocity, [0.5, 0], atol=0.01)
 
@@ -128,5 +128,5 @@ def test_a_path_ignores_the_few_frames_whose_flow_found_another_stem():
     times, ones = np.arange(-16, 17, dtype=np.float32), np.ones((33, 9, 9), np.float32)
     paths = np.random.default_rng(0).normal(0, 0.3, (33, 1, 1, 2)).astype(np.float32) * ones[..., None]
     paths[[3, 20, 29]] += 12
-    rest, _ = straight_paths(paths, ones, times, ones[:, 0, 0].copy())
+    rest, _, _ = straight_paths(paths, ones, times, ones[:, 0, 0].copy())
     assert np.abs(rest).max() < 0.25  # their mean is over 1

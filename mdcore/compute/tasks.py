@@ -1,6 +1,7 @@
 """Run a graph of functions on a fixed number of threads."""
 
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -32,10 +33,14 @@ class Tasks:
 
     def __init__(self, pool: ThreadPoolExecutor, threads: int) -> None:
         self._pool = pool
+        self._ready: deque[Callable[[], None]] = deque()
         self.threads = threads
 
-    def run(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
-        """Call `function` once its arguments are known. Futures among them, alone or in lists, become their values."""
+    def run(self, function: Callable[..., Result], *arguments: Any, first: bool = False) -> Future[Result]:
+        """Call `function` once its arguments are known. Futures among them, alone or in lists, become their values.
+
+        With `first` it then goes ahead of all that wait, which suits a task that frees much memory.
+        """
         outcome: Future[Result] = Future()
         needed = [future for argument in arguments for future in _futures_in(argument)]
         pending, lock = len(needed) + 1, threading.Lock()
@@ -57,8 +62,9 @@ class Tasks:
                 pending -= 1
                 if pending:
                     return
+            (self._ready.appendleft if first else self._ready.append)(waiting.pop())
             with suppress(RuntimeError):  # the pool has been shut down: the run is over
-                self._pool.submit(waiting.pop())
+                self._pool.submit(lambda: self._ready.popleft()())
 
         for future in needed:
             future.add_done_callback(one_ready)

@@ -17,10 +17,10 @@ from mdcore.settings import MAX_TIME_OFFSET, Settings
 from mdcore.solvers.devices import Device
 from mdcore.solvers.footage import Box, Displacement, Footage, Frame
 from mdcore.solvers.reel import Recent, Reel
-from mdcore.solvers.scale import cell_size, effort, key_reach, key_spacing, largest_sway
+from mdcore.solvers.scale import cell_size, effort, key_reach, key_spacing, largest_sway, search_reach
 from mdcore.solvers.target import Target, aim
 from mdcore.solvers.widen import widen
-from mdcore.trend.align import centred
+from mdcore.trend.align import centre_reach, centred
 from mdcore.trend.between import trend_at
 from mdcore.trend.keys import Key, Study, make_key, study
 from mdcore.trend.lasting import Median, running_median
@@ -58,7 +58,7 @@ class Guided(Generic[Frame]):
     def start(self, index: int) -> Future[Answer]:
         """Set going whatever this frame still needs. Ask in ascending order."""
         first = self.reel.shot_around(index, index % self._spacing, 0).start
-        span, search = self._spans[first], min(self._effort.search_frames, self._settings.time_scale)
+        span, search = self._spans[first], search_reach(self._settings)
         frames = _by_nearness(self.reel.shot_around(index, search, search), index)
         proxies, medians = [self.reel.proxies[frame] for frame in frames], [self._medians[frame] for frame in frames]
         answer = self._run(self._answer, span, frames, proxies, self._smalls[index], medians)
@@ -78,7 +78,7 @@ class Guided(Generic[Frame]):
 
     def _start_median(self, index: int) -> Future[Median]:
         scale = self._settings.time_scale
-        window = self.reel.shot_around(index, scale, scale)
+        window = self.reel.shot_around(index, centre_reach(scale), centre_reach(scale))
         near = list(compress(window, centred(np.array(window) - index, scale)))
         return self._run(running_median, self._smalls[index], self._smalls_of(near))
 

@@ -16,6 +16,7 @@ from mdcore.solvers.belief.store import store_bytes
 from mdcore.solvers.footage import Box, Footage
 from mdcore.solvers.reel import Reel
 from mdcore.solvers.regions import whole_frame
+from mdcore.solvers.scale import BLOCK_FRAMES, BLOCK_OVERLAP
 
 TILE_BYTES = 5_000_000_000
 """A paper tile's messages stay within this, so that they fit an 8 GB graphics card."""
@@ -43,7 +44,7 @@ class Plan(BaseModel):
 
     active: Box | None = None
     """The mask is 0 outside this box in every frame."""
-    blocks: Blocks = Blocks(side=256, overlap=4, frames=8, overlap_frames=2)
+    blocks: Blocks = Blocks(side=256, overlap=4, frames=BLOCK_FRAMES, overlap_frames=BLOCK_OVERLAP)
     beta: float = 0.0
     cuts: tuple[int, ...] = ()
     """For paper: 1 / (2 x the mean squared difference of neighbours), and every cut, whether listed or found."""

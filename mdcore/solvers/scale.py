@@ -3,12 +3,17 @@
 from typing import NamedTuple
 
 from mdcore.settings import MAX_SPACE_OFFSET, MAX_TIME_OFFSET, Settings
+from mdcore.trend.align import centre_reach
+from mdcore.trend.cuts import WITNESSES
 
 Shape = tuple[int, int, int]
 """Frames, rows, columns."""
 
 LIBRARY_BYTES = 400_000_000
 """What a process takes before it holds any frame."""
+
+BLOCK_FRAMES, BLOCK_OVERLAP = 8, 2
+"""Of best's belief propagation, in a new job."""
 
 
 class Effort(NamedTuple):
@@ -52,7 +57,18 @@ def key_reach(settings: Settings) -> int:
     return round(settings.time_scale * effort(settings).reach)
 
 
+def search_reach(settings: Settings) -> int:
+    """The frames each way that pixels are copied from."""
+    return min(effort(settings).search_frames, settings.time_scale)
+
+
+def block_reach(settings: Settings) -> int:
+    """How far from a frame the block that it is refined in may end."""
+    return BLOCK_FRAMES + BLOCK_OVERLAP if settings.preset == "best" else 0
+
+
 def context_frames(settings: Settings) -> int:
     """No frame further than this from one that is solved has any bearing on it. Not so for the paper preset."""
-    block = 10 if settings.preset == "best" else 0
-    return block + max(key_spacing(settings), 4) + key_reach(settings) * 3 // 2 + 3
+    through_keys = key_spacing(settings) + key_reach(settings) * 3 // 2
+    through_medians = max(2 * key_spacing(settings), search_reach(settings)) + centre_reach(settings.time_scale)
+    return block_reach(settings) + max(through_keys, through_medians) + WITNESSES

@@ -70,8 +70,8 @@ def align(
         # A longer path is surer, and right too unless the motion bends by more than sway can account for.
         surer = straight_paths(stack, found, times, _nearness(times, np.abs(times).max())).rest
         rest = surer + (rest - surer) * standing_out(soft((rest - surer) ** 2, 8), soft(path.doubt, 8) * F(BEND))
+        times, stack, trust = times[merged], stack[merged].copy(), trust[merged].copy()
     back = -carried(rest, mismatch(centre, soft(centre, 2), 3), 1)
-    times, stack, trust = times[merged], stack[merged], trust[merged]
     for i in range(len(times)):
         stack[i], trust[i] = warp(stack[i], back) + back, warp(trust[i], back)
     shares = line_shares(trust, times, nearness, 1 + soft(usual, 4) * F(RIDGE))
@@ -80,6 +80,11 @@ def align(
 
 def _nearness(times: NDArray, reach: float) -> NDArray[np.float32]:
     return np.exp(F(-0.5) * (times / F(NEARNESS * reach)) ** 2)
+
+
+def centre_reach(time_scale: int) -> int:
+    """No frame that `centred` picks is further away than this."""
+    return max(int(time_scale * CENTRE_REACH), min(FEWEST_IN_CENTRE - 1, time_scale))
 
 
 def centred(steps: NDArray, time_scale: int) -> NDArray[np.bool_]:

@@ -15,7 +15,7 @@ from mdcore.trend.planes import Field, Plane, soft, warp
 from mdcore.trend.reference import Reference
 from mdcore.trend.small import Small, describe, shrink
 from mdcore.trend.stillness import calmness, jerks, stillness
-from mdcore.trend.taming import Ground, tamed
+from mdcore.trend.taming import Ground, tame
 from mdcore.trend.texture import restore_edges, restore_texture
 
 LANE_BITS = 21
@@ -50,7 +50,7 @@ def study(
 ) -> Study:
     """The fields lead from `reference` to each frame. The rest is as for `align`."""
     jerks_at_rest, near = jerks([small.smooth for small in smalls[merged]]), centred(np.array(steps), time_scale)
-    fields, ground = tamed(reference.small, smalls, fields, merged, near, stillness(jerks_at_rest))
+    ground = tame(reference.small, smalls, fields, merged, near, stillness(jerks_at_rest))
     aligned = align(smalls, fields, steps, merged, time_scale, ground.still)
     return Study(aligned, ground, calmness(jerks_at_rest, smalls[merged], steps[merged], aligned.velocity))
 

@@ -51,10 +51,10 @@ def contrast_of(picture: Picture) -> Plane:
     return unexplained(picture, soft(picture, 3))
 
 
-def tamed(
+def tame(
     reference: Small, smalls: list[Small], fields: list[Field], merged: slice, near: NDArray[np.bool_], quiet: Plane
-) -> tuple[list[Field], Ground]:
-    """The flows from `reference`, tamed. A place is judged by the frames `merged`, and by medians of those `near`.
+) -> Ground:
+    """Mend the flows from `reference` in place. A place is judged by the frames `merged`, and medians of those `near`.
 
     Flow is dragged along by shadows, passers-by and whatever is newly built, which would make walls wobble. Among
     leaves that it cannot tell apart it makes matches up, which would bend them.
@@ -70,10 +70,8 @@ def tamed(
     lost = ramp(soft(usual, 3) / (soft(contrast, 3) + 1), *GUESSWORK) * (1 - fixed)
     weight = F(1.05) - lost
     spread, lost = 1 / soft(weight, STIFFNESS), soft(lost, 3)
-
-    def tame(field: Field, error_at_rest: Plane, error_moved: Plane) -> Field:
+    for field, error_at_rest, error_moved in zip(fields, at_rest, moved, strict=True):
         unconvincing = ramp(error_at_rest / (error_moved + F(0.1)), *CONVINCING[::-1])
-        field = scaled(field, 1 - fixed * np.maximum(unconvincing, ramp(error_moved / (contrast + 1), *POOR)))
-        return field + scaled(scaled(soft(scaled(field, weight), STIFFNESS), spread) - field, lost)
-
-    return list(map(tame, fields, at_rest, moved)), Ground(fixed, still, moving, lost)
+        field[:] = scaled(field, 1 - fixed * np.maximum(unconvincing, ramp(error_moved / (contrast + 1), *POOR)))
+        field += scaled(scaled(soft(scaled(field, weight), STIFFNESS), spread) - field, lost)
+    return Ground(fixed, still, moving, lost)

@@ -109,8 +109,9 @@ class Guided(Generic[Frame]):
         merged = self._key_window(index, self._settings.time_scale)
         around = self.reel.shot_around(index, self._spacing - 1, self._spacing - 1)
         found, proxies = self._start_study(index, merged), [self.reel.proxies[frame] for frame in merged]
-        medians, merge = [self._medians[frame] for frame in around], self._device.weighted_sums
-        return self._run(make_key, index, found, proxies, self._smalls_of(merged), around, medians, self._cell, merge)
+        medians = [self._medians[frame] for frame in around]
+        how = self._effort.edge_frames, self._cell, self._device.weighted_sums
+        return self._run(make_key, index, found, proxies, self._smalls_of(merged), around, medians, *how)
 
     def _answer(self, span: Span, frames: list[int], proxies: list[Proxy], own: Small, medians: list[Median]) -> Answer:
         trend = trend_at(span, frames, proxies, own, medians, self._cell, self._device.morph)

@@ -62,6 +62,7 @@ def make_key(
     smalls: list[Small],
     around: range,
     medians: list[Median],
+    edge_frames: int,
     cell: int,
     merge: Merge,
 ) -> Key:
@@ -69,7 +70,7 @@ def make_key(
     aligned, ground = found.aligned, found.ground
     window = [index + int(step) for step in aligned.steps]
     levels = unblurred(merge(proxies, merge_guides(aligned.fields, aligned.shares, cell), cell))
-    restore_edges(levels, proxies, aligned, cell)
+    restore_edges(levels, proxies, aligned, edge_frames, cell)
     steady = soft(shrink(_packed(levels)[0], cell), 1)
     lined_up = [warp(smalls[i].smooth, aligned.fields[i]) for i in map(window.index, around)]
     lasting = lasting_places(steady, ground, lined_up, medians, [frame - index for frame in around])

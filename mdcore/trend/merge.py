@@ -22,6 +22,9 @@ SHARE_ONE = 4096
 SUMS = 6
 """Per pixel, weighted: red, green, blue, the weight itself, and the squared rounding of x and of y."""
 
+NUDGES = np.array([(-6, -2, 0), (-2, 6, 0), (2, -6, 0), (6, 2, 0)], np.int16)
+"""In subpixels: each axis gets a read in every quarter of a pixel."""
+
 
 def merge_guides(fields: NDArray, shares: NDArray, cell: int) -> Planes:
     """frames x (dx, dy, share) x cell rows x cell columns."""
@@ -123,13 +126,19 @@ def _warped_median(
             out[y, places[n]] = to_word(middle[n], middle[count + n], middle[2 * count + n])
 
 
-def averaged(sums: NDArray[np.int32]) -> Levels:
-    return np.divide(sums[:3], np.maximum(sums[3], 1), dtype=np.float32)
+def smoothly_merged(proxies: list[Proxy], guides: Planes, cell: int, merge: Merge) -> Levels:
+    """For where one frame stands alone, whose nearest pixels would give jagged edges: each is read at four places."""
+    nudged = (guides + NUDGES[:, None, :, None, None]).reshape(-1, *guides.shape[1:])
+    sums = merge(proxies * len(NUDGES), nudged, cell)
+    for blur, squared in zip(sums[4:], merge(proxies, guides, cell)[4:], strict=True):
+        rounding = np.sqrt(squared.clip(0), dtype=np.float32)
+        blur[:] = rounding * (SUBPIXELS * SHARE_ONE**0.5 - rounding)  # the variance of a bilinear read
+    return unblurred(sums)
 
 
 def unblurred(sums: NDArray[np.int32]) -> Levels:
     """The average, less the blur that rounding to whole pixels is known to have put in."""
-    mean = averaged(sums)
+    mean = np.divide(sums[:3], np.maximum(sums[3], 1), dtype=np.float32)
     out = np.empty_like(mean)
     _unblur(mean, sums, out)
     return out

@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 
 from mdcore.compute.proxy import Proxy
 from mdcore.trend.align import Alignment
-from mdcore.trend.merge import Levels, Merge, averaged, merge_guides, warped_median
-from mdcore.trend.planes import Picture, Plane, enlarged, mismatch, ramp, reduced, soft, warp
+from mdcore.trend.merge import Levels, Merge, merge_guides, smoothly_merged, warped_median
+from mdcore.trend.planes import Field, Picture, Plane, enlarged, mismatch, ramp, reduced, scaled, soft, warp
 from mdcore.trend.small import Small
 from mdcore.trend.taming import Ground
 
 F = np.float32
 
-EDGE_FRAMES, EDGE_SIZE, EDGE_TRUST = 13, 1.5, (0.2, 0.4)
-"""Detail finer than this many cells comes from a median of this many frames, where they are trusted this much."""
+EDGE_SIZE, EDGE_TRUST = 1.5, (0.2, 0.4)
+"""Detail finer than this many cells comes from a median of frames, where they are trusted this much."""
 
 REACH = 4
 """The texture comes from within this many frames of the key."""
@@ -29,6 +29,9 @@ REGION = 30
 COARSEST = 15
 """In cells: the blur that keeps a warp from bending leaves, the size of a region taken from one frame, and the
 coarsest detail taken. Anything coarser stays with the average, which does not flicker."""
+
+SEAM = 3
+"""In cells: the blur between one region's frame and the next's."""
 
 GRAIN_POWER = 15
 MUSH = (1.3, 1.8)
@@ -45,10 +48,10 @@ def _add_detail(average: Levels, extra: Iterable[Plane], sigma: float, gate: Pla
         cv2.accumulateProduct(detail, gate, plane)
 
 
-def restore_edges(average: Levels, proxies: list[Proxy], aligned: Alignment, cell: int) -> None:
+def restore_edges(average: Levels, proxies: list[Proxy], aligned: Alignment, count: int, cell: int) -> None:
     """An edge that flow places to a fraction of a cell is blurred in the frames' mean, but sharp in their median."""
-    if cell > 1:
-        near = np.argsort(np.abs(aligned.steps), kind="stable")[:EDGE_FRAMES]
+    if count and cell > 1:
+        near = np.argsort(np.abs(aligned.steps), kind="stable")[:count]
         guides = merge_guides(aligned.fields[near], aligned.shares[near], cell)
         middle = warped_median([proxies[i] for i in near], guides, cell, np.ones(average.shape[1:], np.uint8))
         extra = (np.subtract(middle >> 10 * channel & 1023, average[channel], dtype=F) for channel in range(3))
@@ -71,7 +74,12 @@ def _most_typical_frames(pictures: list[Picture], average: Levels, cell: int) ->
     planes = [cv2.convertScaleAbs(reduced(plane, cell), alpha=0.25) for plane in average]
     centre = cv2.merge([*planes, planes[0]])
     choice = np.argmin([soft(mismatch(p, centre, 1) - mismatch(p, soft(p, 3), 1), REGION) for p in pictures], axis=0)
-    return np.array([soft((choice == i).astype(F), 1) for i in range(len(pictures))])
+    return np.array([soft((choice == i).astype(F), SEAM) for i in range(len(pictures))])
+
+
+def _stiffened(field: Field, lost: Plane) -> Field:
+    supple = soft(field, STIFFNESS)
+    return supple + scaled(soft(field, REGION / 2) - supple, soft(lost, 4))
 
 
 def restore_texture(
@@ -85,10 +93,10 @@ def restore_texture(
 ) -> None:
     """Add to `average` what the most typical nearby frame shows and it does not."""
     near = np.flatnonzero(np.abs(aligned.steps) <= REACH)
-    fields = np.array([soft(aligned.fields[i], STIFFNESS) for i in near])
+    fields = np.array([_stiffened(aligned.fields[i], ground.lost) for i in near])
     pictures = [warp(smalls[i].colour, field) for i, field in zip(near, fields, strict=True)]
     shares = _most_typical_frames(pictures, average, cell)
-    typical = averaged(merge([proxies[i] for i in near], merge_guides(fields, shares, cell), cell))
+    typical = smoothly_merged([proxies[i] for i in near], merge_guides(fields, shares, cell), cell, merge)
     mush = ramp(soft(_power(typical, 2, cell), 6) / (soft(_power(average, 2, cell), 6) + 1), *MUSH)
     extra = np.subtract(typical, average, out=typical)
     power = _power(extra, 3, cell)

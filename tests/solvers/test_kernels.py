@@ -1,6 +1,7 @@
 """The default preset's kernels against their slow twins."""
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -12,7 +13,7 @@ from mdcore.solvers.widen import CLOSE_ENOUGH, widen
 from mdcore.trend.keys import LANE_BITS
 from mdcore.trend.light import relight
 from mdcore.trend.lines import line_shares, straight_paths
-from mdcore.trend.merge import warped_median, weighted_sums
+from mdcore.trend.merge import merge_guides, smoothly_merged, warped_median, weighted_sums
 from mdcore.trend.morph import TAPS, morph
 from mdcore.trend.planes import ranked
 from mdcore.trend.small import shrink
@@ -130,3 +131,17 @@ def test_a_path_ignores_the_few_frames_whose_flow_found_another_stem():
     paths[[3, 20, 29]] += 12
     rest, _, _ = straight_paths(paths, ones, times, ones[:, 0, 0].copy())
     assert np.abs(rest).max() < 0.25  # their mean is over 1
+
+
+def test_one_frame_is_warped_without_jagged_edges_or_blur():
+    x = np.indices((40, 60))[1]
+    shift = np.indices((40, 60))[0] / 13
+
+    def stripes(at):
+        return 500 + 300 * np.sin(at * 0.8)
+
+    guides = merge_guides(np.dstack([shift, 0 * shift])[None], np.ones((1, 40, 60)), 1)
+    found = smoothly_merged([pack(np.rint(stripes(x)[..., None].repeat(3, -1)))], guides, 1, weighted_sums)[0]
+    error = (found - stripes(x + shift))[:, 2:-6]
+    assert error.std() < 16  # nearest pixels leave 49
+    assert found[:, 2:-6].std() / stripes(x + shift)[:, 2:-6].std() == pytest.approx(1, abs=0.015)

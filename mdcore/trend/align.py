@@ -7,20 +7,20 @@ from numpy.typing import NDArray
 
 from mdcore.compute.jit import kernel
 from mdcore.trend.carry import carried
-from mdcore.trend.lines import line_shares, straight_paths
+from mdcore.trend.lines import LONG_BANDS, line_shares, straight_paths
 from mdcore.trend.planes import Field, Picture, Plane, box, median, mismatch, soft, standing_out, warp
 from mdcore.trend.small import Small
 
 F = np.float32
 
-FOUND = 0.15
-"""A frame trusted this much counts fully towards a path. Any finer weighting would favour the frames that sway least
-from the reference, and so pull the resting place towards it."""
+FOUND, FOUND_AFAR = 0.15, 0.04
+"""A frame trusted this much counts fully towards a path, and towards best's longer one. Any finer weighting would
+favour the frames that sway least from the reference, and so pull the resting place towards it."""
 
 NEARNESS = 0.8
-"""The deviation of the weights over time, as a share of the reach."""
+"""The deviation of the weights over time, as a share of the time scale."""
 
-BEND = 2
+BEND = 1.5
 """A path bends if it departs from a longer one by this many times its own variance."""
 
 CENTRE_REACH = 0.6
@@ -63,12 +63,12 @@ def align(
     centre = median(pictures[centred(times, time_scale)])
     trust, usual = _trust(pictures, centre, stack, times, time_scale, still)
     found = np.array([np.minimum(box(plane, 5), F(FOUND)) for plane in trust])
-    nearness = _nearness(times[merged], time_scale)
+    nearness = np.exp(F(-0.5) * (times[merged] / F(NEARNESS * time_scale)) ** 2)
     path = straight_paths(stack[merged], found[merged], times[merged], nearness)
     rest = path.rest
     if len(nearness) < len(times):
         # A longer path is surer, and right too unless the motion bends by more than sway can account for.
-        surer = straight_paths(stack, found, times, _nearness(times, np.abs(times).max())).rest
+        surer = straight_paths(stack, np.minimum(found, F(FOUND_AFAR)), times, np.ones_like(times), LONG_BANDS).rest
         rest = surer + (rest - surer) * standing_out(soft((rest - surer) ** 2, 8), soft(path.doubt, 8) * F(BEND))
         times, stack, trust = times[merged], stack[merged].copy(), trust[merged].copy()
     back = -carried(rest, mismatch(centre, soft(centre, 2), 3), 1)
@@ -76,10 +76,6 @@ def align(
         stack[i], trust[i] = warp(stack[i], back) + back, warp(trust[i], back)
     shares = line_shares(trust, times, nearness, 1 + soft(usual, 4) * F(RIDGE))
     return Alignment(times, stack, trust, shares, warp(path.velocity, back))
-
-
-def _nearness(times: NDArray, reach: float) -> NDArray[np.float32]:
-    return np.exp(F(-0.5) * (times / F(NEARNESS * reach)) ** 2)
 
 
 def centre_reach(time_scale: int) -> int:

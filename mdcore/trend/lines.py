@@ -16,9 +16,13 @@ F = np.float32
 REFITS, ASTRAY = 2, 4.5
 """A frame counts half in the next fit when it is this many times further from the path than frames are on average."""
 
+Bands = tuple[tuple[float, float, float], ...]
 BANDS = (40, 20, 0.1), (12, 12, 1), (0, 8, 2)
 """The blur of each band of velocity and the area that it is judged over, in cells, and what chance gives it, in
 variances of one cell's slope."""
+
+LONG_BANDS = (12, 1, 1), (0, 8, 1.5)
+"""Over a longer time a slope is surer, and need not be pooled so widely."""
 
 
 def line_shares(trust: NDArray, times: NDArray, nearness: NDArray, ridge: Plane) -> NDArray[np.float32]:
@@ -39,14 +43,14 @@ class Paths(NamedTuple):
     """The variance of `rest`."""
 
 
-def straight_paths(fields: NDArray, trust: NDArray, times: NDArray, nearness: NDArray) -> Paths:
+def straight_paths(fields: NDArray, trust: NDArray, times: NDArray, nearness: NDArray, bands: Bands = BANDS) -> Paths:
     """The straight path that fits each cell's positions best."""
     fit = np.empty((4, *fields.shape[1:]), F)
     _fit_paths(fields, trust, times, nearness, fit)
     place, slope, when, doubt = fit
     # Sway alone gives a fit some slope. Keep as much as stands out from that, from broad regions down to single cells.
     velocity = np.zeros_like(slope)
-    for blur, area, chance in BANDS:
+    for blur, area, chance in bands:
         band = soft(slope - velocity, blur) if blur else slope - velocity
         velocity += band * standing_out(soft(band * band, area), soft(doubt, area) * F(chance))
     spread = (nearness * times**2).sum() / nearness.sum() - ((nearness * times).sum() / nearness.sum()) ** 2

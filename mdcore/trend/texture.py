@@ -34,7 +34,7 @@ SEAM = 3
 """In cells: the blur between one region's frame and the next's."""
 
 GRAIN_POWER = 15
-MUSH = (1.3, 1.8)
+MUSH = (1.2, 1.8)
 """The average is mush where a frame's detail has this many times its power, and differs by more than grain."""
 
 

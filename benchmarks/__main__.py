@@ -13,7 +13,7 @@ from typing import Any, get_args
 import click
 
 import mdcore
-from benchmarks import farm, features, quality, real, speed
+from benchmarks import best, farm, features, quality, real, speed
 from benchmarks.clips import FORMATS, Stock
 from benchmarks.scenes import SCENES
 from mdcore.compute.tasks import usable_cores
@@ -70,6 +70,7 @@ def main(context: click.Context, footage: Path | None) -> None:
     click.echo(f"mdcore {mdcore.__version__}, Python {platform.python_version()}, {machine}")
     if not context.invoked_subcommand:
         context.invoke(quality_part)
+        context.invoke(best_part)
         if footage:
             context.invoke(real_part, clips=[footage])
         context.invoke(speed_part, footage=footage)
@@ -86,6 +87,15 @@ def main(context: click.Context, footage: Path | None) -> None:
 def quality_part(scenes: list[str], presets: list[str], seeds: list[int], size: Size, frames: int) -> None:
     """Scores on generated scenes whose truth is known."""
     quality.run(scenes, presets, seeds, size, frames)
+
+
+@main.command("best")
+@_listed("--seeds", click.IntRange(0), [0])
+@size_option("480x270")
+@click.option("--frames", type=click.IntRange(2), default=64)
+def best_part(seeds: list[int], size: Size, frames: int) -> None:
+    """The best preset against the default, with and without its belief propagation."""
+    best.run(seeds, size, frames)
 
 
 @main.command("real")

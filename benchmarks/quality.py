@@ -25,7 +25,7 @@ def checks(scene: str, preset: str, ours: Scores, given: Scores, peer: Scores) -
     psnr, worst = rival["psnr"] + PSNR_OVER_PEER.get(scene, 0), rival["worst"] - 1
     jitter = 1.8 if scene == "street" else 1.2
     return {
-        f"PSNR {psnr:.1f}": ours["psnr"] >= psnr,
+        f"PSNR {psnr:.2f}": ours["psnr"] >= psnr,
         f"worst {worst:.1f}": ours["worst"] >= worst,
         f"jitter {jitter}": ours["jitter"] <= jitter,
         "detail 0.97-1.03": 0.97 <= ours["detail"] <= 1.03,
@@ -33,14 +33,14 @@ def checks(scene: str, preset: str, ours: Scores, given: Scores, peer: Scores) -
 
 
 def _cell(scores: Scores) -> str:
-    return "{psnr:4.1f} / {worst:4.1f} / {jitter:5.2f} / {detail:.2f}".format(**scores)
+    return "{psnr:5.2f} / {worst:4.1f} / {jitter:5.2f} / {detail:.3f}".format(**scores)
 
 
 def run(
     scenes: Sequence[str], presets: Sequence[str], seeds: Sequence[int], size: tuple[int, int], frames: int
 ) -> None:
     title = f"Known truth, {size[0]}x{size[1]}, {frames} frames. Scores: PSNR / worst frame / jitter / detail."
-    table = Table(title, {"Scene": 9, "Seed": 0, "Method": 10, "Scores": 27, "Targets": 56, "Verdict": 7})
+    table = Table(title, {"Scene": 9, "Seed": 0, "Method": 10, "Scores": 29, "Targets": 56, "Verdict": 7})
     gains = []
     for scene, seed in product(scenes, seeds):
         source, truth = render_clips(scene, seed, *size, frames)

@@ -8,7 +8,7 @@ import OpenImageIO as oiio
 from numpy.typing import NDArray
 
 from mdcore.solvers.footage import Box
-from mdcore.solvers.regions import overlap
+from mdcore.solvers.regions import moved_into
 
 DTYPES = {"half": "float16", "float": "float32", "double": "float64", "uint": "uint32", "int": "int32"}
 """NumPy's names for those of OpenImageIO's types that it spells otherwise."""
@@ -124,10 +124,9 @@ def fit(pixels: NDArray, covered: Box, wanted: Box) -> NDArray:
     """Crop, and pad with zeros."""
     if covered == wanted:
         return pixels
-    out, shared = np.zeros((wanted.height, wanted.width, *pixels.shape[2:]), pixels.dtype), overlap(covered, wanted)
-    if shared.width > 0 and shared.height > 0:
-        out[within(shared, wanted).slices] = pixels[within(shared, covered).slices]
-    return out
+    return moved_into(
+        wanted, covered, pixels, lambda: np.zeros((wanted.height, wanted.width, *pixels.shape[2:]), pixels.dtype)
+    )
 
 
 def rearranged(

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 import mdcore
-from benchmarks import cache, farm, features, peers, quality, real, speed
+from benchmarks import best, cache, farm, features, peers, quality, real, speed
 from benchmarks.__main__ import main
 from benchmarks.clips import Stock, back_and_forth
 from benchmarks.scenes import SCENES, render_clips
@@ -53,13 +53,14 @@ def test_the_median_is_credited_with_the_frames_that_it_wrote(tmp_path):
 
 
 def test_the_bare_command_runs_every_part_at_full_size(tmp_path, monkeypatch):
-    for part in (quality, real, speed, features):
+    for part in (quality, best, real, speed, features):
         monkeypatch.setattr(part, "run", Mock())
     for part in ("overhead", "projection"):
         monkeypatch.setattr(farm, part, Mock())
     monkeypatch.setattr("benchmarks.__main__.Stock", stock := Mock())
     rows()
     quality.run.assert_called_once_with(list(SCENES), ["default", "draft"], [0], (480, 270), 64)
+    best.run.assert_called_once_with([0], (480, 270), 64)
     speed.run.assert_called_once_with(ANY, [60], presets=["default", "draft"], formats=["tiff"], threads=[0], peer=True)
     features.run.assert_called_once_with(ANY, 60, "tiff", list(features.FEATURES))
     farm.overhead.assert_called_once_with(ANY, "tiff", 400, 8)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks import quality, real, score
+from benchmarks import best, quality, real, score
 from benchmarks.peers import PEERS, run_peer
 from benchmarks.scenes import SCENES, render_clips
 
@@ -58,3 +58,13 @@ def test_targets():
     ours = {"jerk": 0.2, "detail": 0.89, "drift": 13, "likeness": 0.9}
     near = {"jerk": 0.2, "detail": 0.8, "likeness": 0.93}
     assert list(real.checks(ours, near, {"drift": 10}).values()) == [True, False, True, False]
+
+
+def test_best_is_judged_on_average_but_its_jitter_on_every_scene():
+    default = [{"psnr": 30, "jitter": 1, "seconds": 1}] * 2
+    ours = [{"psnr": 31.2, "jitter": 0.5, "seconds": 10}, {"psnr": 30, "jitter": 1.01, "seconds": 2}]
+    assert best.checks(default, ours) == {
+        "gains 0.60 dB of 0.5": True,
+        "no more jitter": False,
+        "takes 6.0x of 8": True,
+    }

@@ -1,11 +1,13 @@
 """Small scenes with known truth, each guarding against one kind of artefact. The benchmarks have the real figures."""
 
+import cv2
 import numpy as np
 import pytest
 
 import mdcore
 from benchmarks.scenes import render_clips
 from benchmarks.score import against_truth, closeness
+from mdcore.solvers import scale
 
 SIZE = (192, 108, 40)
 
@@ -62,3 +64,31 @@ def test_a_lone_odd_frame_goes_and_leaks_nowhere(when):
     clip = grainy(truth)
     clip[when] = clip[when] * [0.5, 0.4, 0.1]
     assert closeness(mdcore.denoise(clip).plate, truth)["worst"] > 42
+
+
+def test_edges_finer_than_a_cell_stay_sharp(monkeypatch):
+    clip, truth = render_clips("wind", 5, 360, 270, 24)
+    details = []
+    for edge_frames in (0, scale.DEFAULT.edge_frames):
+        monkeypatch.setitem(scale.EFFORTS, "default", scale.DEFAULT._replace(cells=120 * 90, edge_frames=edge_frames))
+        details.append(against_truth(mdcore.denoise(clip).plate[::4], truth[::4])["detail"])
+    assert details[0] + 0.004 < details[1] < 1.01
+
+
+def test_a_swaying_tip_grows_over_still_ground_with_no_ghost():
+    random, ground = np.random.default_rng(1), still(1)[0] // 2
+
+    def leaf(t, sway):
+        return cv2.ellipse(ground.copy(), (64 + round(sway), 56 - t), (9, 4), 25, 0, 360, (90, 230, 60), -1)
+
+    truth = np.array([leaf(t, 0) for t in range(40)])
+    plate = mdcore.denoise(grainy(np.array([leaf(t, random.normal(0, 3)) for t in range(40)]))).plate
+    ours, right = plate[..., 1] > 150, truth[..., 1] > 150
+    assert ((ours & right).sum((1, 2)) / (ours | right).sum((1, 2))).min() > 0.7
+
+
+def test_best_rests_nearer_the_truth_in_a_long_shot():
+    clip, truth = render_clips("wind", 5, 128, 72, 48)
+    settings = (mdcore.Settings(preset=preset, time_scale=8) for preset in ("default", "best"))
+    default, best = (closeness(mdcore.denoise(clip, chosen).plate, truth)["psnr"] for chosen in settings)
+    assert best > default + 0.3

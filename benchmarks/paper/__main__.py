@@ -7,7 +7,7 @@ import click
 from matplotlib.figure import Figure
 
 from benchmarks.paper import figures
-from benchmarks.paper.speed import speed
+from benchmarks.paper.speed import large, speed
 
 PARTS: dict[str, Callable[[], Figure | None]] = {
     "speed": speed,
@@ -17,6 +17,7 @@ PARTS: dict[str, Callable[[], Figure | None]] = {
     "beliefs": figures.one_pixel,
     "support": figures.support,
     "decoding": figures.decoding,
+    "large": large,
 }
 
 

@@ -1,18 +1,22 @@
 """How fast the paper preset is."""
 
+import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 import mdcore
+from benchmarks.clips import Stock
 from benchmarks.paper.dense import dense_belief
 from benchmarks.paper.figures import PAPER, one_level
 from benchmarks.paper.tables import as_displacement, tabulate
 from benchmarks.scenes import render_clips
 from benchmarks.score import paper_energy
+from benchmarks.timing import time_mdcore
 from mdcore import Resources
 from mdcore.api import ArrayFootage
 from mdcore.solvers.belief.energy import Problem
@@ -50,3 +54,17 @@ def speed() -> None:
         rates.append(np.prod(clip.shape[:3]) / (time.perf_counter() - start))
         energy = paper_energy(clip, displacement)
         print(f"  {name:18} energy {energy:.2f} {rates[-1]:9,.0f} pixels/s {rates[-1] / rates[0]:5.1f}x")
+
+
+def large() -> None:
+    """The paper's own case, 300 x 300 x 300 pixels with 7 x 7 x 7 labels, as a whole command allowed 2 GB."""
+    options = "--preset", "paper", "--search-frames", 3, "--memory", 2, "--device", "cpu"
+    with tempfile.TemporaryDirectory(prefix="mdcore-benchmark-") as name:
+        folder = Path(name)
+        time_mdcore(
+            "denoise", Stock(folder / "tiny", (16, 16), 4, None).clip("tiff", 4), "-o", folder / "warm", *options
+        )
+        timing = time_mdcore(
+            "denoise", Stock(folder, (300, 300), 300, None).clip("tiff", 300), "-o", folder / "out", *options
+        )
+    print(f"  {timing.seconds:.0f} s, {300**3 / timing.seconds:,.0f} pixels/s, {timing.megabytes:.0f} MB at the peak")

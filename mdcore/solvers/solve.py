@@ -104,11 +104,11 @@ def _frames_under_way(settings: Settings, threads: int) -> int:
 def memory_needed(shape: Shape, settings: Settings, resources: Resources, frame_bytes: int) -> int:
     """About how many bytes `solve` takes at its peak, when one original frame takes `frame_bytes`."""
     threads, pixels = resources.threads or usable_cores(), shape[1] * shape[2]
-    cells, refined = pixels // cell_size(shape, settings) ** 2, 2 * block_reach(settings)
+    cells = pixels // cell_size(shape, settings) ** 2
     ahead = _frames_under_way(settings, threads) + block_reach(settings) + key_spacing(settings) + key_reach(settings)
     held = min(shape[0], ahead + MAX_TIME_OFFSET + WITNESSES)
     behind = min(shape[0] - held, max(0, key_reach(settings) * 3 // 2 - 3 * MAX_TIME_OFFSET))
     frames = held * frame_bytes + (held + behind) * (4 * pixels + 25 * cells)
-    answers = min(shape[0], refined) * (20 * pixels + 70 * cells)
-    studies = min(threads, 2) * min(shape[0], 2 * key_reach(settings) + 1) * 45 * cells
-    return frames + answers + studies + min(threads, held) * (40 * pixels + frame_bytes) + 80 * pixels + LIBRARY_BYTES
+    answers = min(shape[0], 2 * block_reach(settings)) * (20 * pixels + 70 * cells)
+    studies = min(shape[0], 2 * key_reach(settings) + 1) * 45 * cells
+    return frames + answers + studies + min(threads, held) * (40 * pixels + frame_bytes) + 50 * pixels + LIBRARY_BYTES

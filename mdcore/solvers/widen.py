@@ -30,15 +30,8 @@ def widen(frames: list[Proxy], target: Target, squares: int, moves: Displacement
         pictures, rules = (target.picture, target.effect, target.leeway[0]), (target.sway, stray_rate(target.cell))
         nearest = np.argsort(np.abs(target.steps[:, None] - target.steps), kind="stable")[:, :squares]
         clip = addresses(frames), target.steps, target.slots(), np.ascontiguousarray(nearest)
-        _widen(
-            clip,
-            target.centres,
-            pictures,
-            cells,
-            rules,
-            (np.empty((2, columns), np.int32), np.empty(SIDE * SIDE, np.uint32)),
-            moves,
-        )
+        desk = np.empty((2, columns), np.int32), np.empty(SIDE * SIDE, np.uint32)
+        _widen(clip, target.centres, pictures, cells, rules, desk, moves)
 
 
 @inline

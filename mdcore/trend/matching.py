@@ -46,11 +46,8 @@ def match(first: list[Picture], second: list[Picture], expected: Field | None) -
         pair = words(first[depth]), words(second[depth])
         rows, columns = ((side - 2 * RIM) // NODE for side in pair[0].shape)
         moves = 2 * moves[:rows, :columns].repeat(2, 0).repeat(2, 1)[:rows, :columns]
-        guesses = (
-            moves.copy()
-            if expected is None
-            else np.rint(cv2.resize(expected, (columns, rows)) / 2**depth).astype(np.int32)
-        )
+        guessed = moves if expected is None else np.rint(cv2.resize(expected, (columns, rows)) / 2**depth)
+        guesses = guessed.astype(np.int32)
         _sweep(pair, moves, guesses, False, LOOK_AROUND[depth])
         _sweep(pair, moves, guesses, True, 0)
     return moves

@@ -1,10 +1,11 @@
 """Run a graph of functions on a fixed number of threads."""
 
 import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from itertools import count
+from queue import PriorityQueue
 from typing import Any, TypeVar
 
 import cv2
@@ -16,6 +17,12 @@ Result = TypeVar("Result")
 def usable_cores() -> int:
     process = psutil.Process()
     return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count() or 1
+
+
+def return_freed_memory() -> None:
+    """Each thread's heap keeps all that it once needed, and over a long shot those peaks add up."""
+    if hasattr(psutil, "heap_trim"):  # not with musl
+        psutil.heap_trim()
 
 
 def _futures_in(argument: Any) -> list[Future]:
@@ -33,13 +40,14 @@ class Tasks:
 
     def __init__(self, pool: ThreadPoolExecutor, threads: int) -> None:
         self._pool = pool
-        self._ready: deque[Callable[[], None]] = deque()
+        self._ready: PriorityQueue[tuple[bool, int, Callable[[], None]]] = PriorityQueue()
+        self._turns = count()
         self.threads = threads
 
-    def run(self, function: Callable[..., Result], *arguments: Any, first: bool = False) -> Future[Result]:
+    def run(self, function: Callable[..., Result], *arguments: Any, last: bool = False) -> Future[Result]:
         """Call `function` once its arguments are known. Futures among them, alone or in lists, become their values.
 
-        With `first` it then goes ahead of all that wait, which suits a task that frees much memory.
+        With `last` it gives way to every other kind of task, which suits one that takes memory and holds nothing up.
         """
         outcome: Future[Result] = Future()
         needed = [future for argument in arguments for future in _futures_in(argument)]
@@ -62,9 +70,9 @@ class Tasks:
                 pending -= 1
                 if pending:
                     return
-            (self._ready.appendleft if first else self._ready.append)(waiting.pop())
+            self._ready.put((last, next(self._turns), waiting.pop()))
             with suppress(RuntimeError):  # the pool has been shut down: the run is over
-                self._pool.submit(lambda: self._ready.popleft()())
+                self._pool.submit(lambda: self._ready.get()[2]())
 
         for future in needed:
             future.add_done_callback(one_ready)

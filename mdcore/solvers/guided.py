@@ -61,7 +61,7 @@ class Guided(Generic[Frame]):
         span, search = self._spans[first], search_reach(self._settings)
         frames = _by_nearness(self.reel.shot_around(index, search, search), index)
         proxies, medians = [self.reel.proxies[frame] for frame in frames], [self._medians[frame] for frame in frames]
-        answer = self._run(self._answer, span, frames, proxies, self._smalls[index], medians)
+        answer = self._run(self._answer, span, frames, proxies, self._smalls[index], medians, last=True)
         oldest = min(first + self._spacing - self._reach * 3 // 2, index - 2 * MAX_TIME_OFFSET)
         self.reel.drop_before(oldest)
         self._smalls.drop_before(oldest)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mdcore.compute.tasks import Tasks, running_tasks, usable_cores
+from mdcore.compute.tasks import Tasks, return_freed_memory, running_tasks, usable_cores
 from mdcore.settings import MAX_TIME_OFFSET, Resources, Settings
 from mdcore.solvers.devices import choose_device
 from mdcore.solvers.footage import Box, Displacement, Footage, Frame, Solved
@@ -62,10 +62,12 @@ def solve(
         for index in indices:
             frames = range(max(0, index - MAX_TIME_OFFSET), min(footage.shape[0], index + MAX_TIME_OFFSET + 1))
             near = [originals[frame] for frame in frames]
-            under_way.append(tasks.run(finish, start(index), frames, near, first=True))
+            under_way.append(tasks.run(finish, start(index), frames, near))
             originals.drop_before(frames.start)
             while under_way and (under_way[0].done() or len(under_way) > _frames_under_way(settings, tasks.threads)):
                 yield under_way.popleft().result()
+            if index % 4 == 0:
+                return_freed_memory()
         while under_way:
             yield under_way.popleft().result()
 
@@ -93,12 +95,12 @@ def _towards_trend(
         trend = moved_into(box, region, answer.trend, lambda: footage.proxy(sources[index])[box.slices])
         return Solved(index, box, displacement, trend, sources)
 
-    return guided.reel.originals, lambda index: tasks.run(partial, solved, index, solver.start(index), first=True)
+    return guided.reel.originals, lambda index: tasks.run(partial, solved, index, solver.start(index))
 
 
 def _frames_under_way(settings: Settings, threads: int) -> int:
     """Enough that the next key is being made while the frames before it are finished."""
-    return key_spacing(settings) + min(2 * (threads - 1), 40)
+    return max(2, key_spacing(settings) - 3) + min(2 * (threads - 1), 44)
 
 
 def memory_needed(shape: Shape, settings: Settings, resources: Resources, frame_bytes: int) -> int:

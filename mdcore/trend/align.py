@@ -62,6 +62,7 @@ def align(
     pictures = np.array([warp(small.colour, field) for small, field in zip(smalls, fields, strict=True)])
     centre = median(pictures[centred(times, time_scale)])
     trust, usual = _trust(pictures, centre, stack, times, time_scale, still)
+    del pictures
     found = np.array([np.minimum(box(plane, 5), F(FOUND)) for plane in trust])
     nearness = np.exp(F(-0.5) * (times[merged] / F(NEARNESS * time_scale)) ** 2)
     path = straight_paths(stack[merged], found[merged], times[merged], nearness)

@@ -38,8 +38,16 @@ def weighted_sums(proxies: list[Proxy], guides: Planes, cell: int) -> NDArray[np
     """SUMS x rows x columns. Each frame gives its nearest pixel: averaged, that blurs less than bilinear reads."""
     rows, columns = proxies[0].shape
     out = np.zeros((SUMS, rows, columns), np.int32)
-    _weighted_sums(addresses(proxies), guides, placement(rows, cell), placement(columns, cell), out)
+    cells = placement(rows, cell), placement(columns, cell)
+    _weighted_sums(addresses(proxies), guides, _used_spans(guides[:, 2], cell, columns), *cells, out)
     return out
+
+
+def _used_spans(shares: Planes, cell: int, columns: int) -> NDArray[np.int64]:
+    """For each frame and row of cells, and one row more: the first pixel that its shares reach, and the end."""
+    used = np.pad(shares != 0, ((0, 0), (0, 1), (0, 0)))
+    start, stop = (used.argmax(2) - 1) * cell, (used.shape[2] + 1 - used[..., ::-1].argmax(2)) * cell
+    return np.where(used.any(2)[..., None], np.stack([start, stop], -1).clip(0, columns), [columns, 0])
 
 
 @inline
@@ -54,7 +62,9 @@ def squared_rounding(offset: int) -> int:
 
 
 @kernel
-def _weighted_sums(frames: NDArray, guides: Planes, down: NDArray, across: NDArray, out: NDArray) -> None:
+def _weighted_sums(
+    frames: NDArray, guides: Planes, spans: NDArray, down: NDArray, across: NDArray, out: NDArray
+) -> None:
     _, rows, columns = out.shape
     carried = np.empty((len(frames), 2, 3, columns), np.int16)
     sources, shares, words = np.empty(columns, np.uint32), np.empty(columns, np.int32), np.empty(columns, np.uint32)
@@ -62,26 +72,26 @@ def _weighted_sums(frames: NDArray, guides: Planes, down: NDArray, across: NDArr
     for y in range(rows):
         part = down[2, y]
         for i in range(len(frames)):
+            upper, lower = spans[i, down[0, y]], spans[i, down[1, y]]
+            if not (upper[1] or lower[1] or spans[i, down[1, y] + 1, 1]):
+                continue  # nor is the next row used, which would need this one
             above, below = widened_rows(guides[i], y, down, across, carried[i])
-            used = 0
-            for x in range(columns):
-                shares[x] = lerp(above[2, x], below[2, x], part)
-                used = narrow(used | shares[x])
-            if not used:
-                continue
-            for x in range(columns):
+            start, stop = np.uint64(min(upper[0], lower[0])), np.uint64(max(upper[1], lower[1]))
+            for x in range(start, stop):
                 dx, dy = lerp(above[0, x], below[0, x], part), lerp(above[1, x], below[1, x], part)
                 sources[x] = add(mul(nearest(y, dy, rows), columns), nearest(x, dx, columns))
                 sideways[x], upright[x] = squared_rounding(dx), squared_rounding(dy)
+            for x in range(start, stop):
+                shares[x] = lerp(above[2, x], below[2, x], part)
             frame = frames[i]
-            for x in range(columns):
+            for x in range(start, stop):
                 words[x] = word_at(frame, sources[x], words)
             for channel in range(3):
                 total = out[channel, y]
-                for x in range(columns):
+                for x in range(start, stop):
                     total[x] += mul(shares[x], level(words[x], channel))
             weight, blur_x, blur_y = out[3, y], out[4, y], out[5, y]
-            for x in range(columns):
+            for x in range(start, stop):
                 weight[x] += shares[x]
                 blur_x[x] += mul(shares[x], sideways[x])
                 blur_y[x] += mul(shares[x], upright[x])
@@ -128,31 +138,29 @@ def _warped_median(
 
 def smoothly_merged(proxies: list[Proxy], guides: Planes, cell: int, merge: Merge) -> Levels:
     """For where one frame stands alone, whose nearest pixels would give jagged edges: each is read at four places."""
-    nudged = (guides + NUDGES[:, None, :, None, None]).reshape(-1, *guides.shape[1:])
-    sums = merge(proxies * len(NUDGES), nudged, cell)
-    for blur, squared in zip(sums[4:], merge(proxies, guides, cell)[4:], strict=True):
-        rounding = np.sqrt(squared.clip(0), dtype=np.float32)
-        blur[:] = rounding * (SUBPIXELS * SHARE_ONE**0.5 - rounding)  # the variance of a bilinear read
+    rounding = np.sqrt(merge(proxies, guides, cell)[4:].clip(0), dtype=np.float32)
+    rounding *= SUBPIXELS * SHARE_ONE**0.5 - rounding  # now the variance of a bilinear read
+    sums = merge(proxies * len(NUDGES), (guides + NUDGES[:, None, :, None, None]).reshape(-1, *guides.shape[1:]), cell)
+    sums[4:] = rounding
     return unblurred(sums)
 
 
 def unblurred(sums: NDArray[np.int32]) -> Levels:
     """The average, less the blur that rounding to whole pixels is known to have put in."""
-    mean = np.divide(sums[:3], np.maximum(sums[3], 1), dtype=np.float32)
-    out = np.empty_like(mean)
-    _unblur(mean, sums, out)
+    out, weight = np.empty(sums[:3].shape, np.float32), np.maximum(sums[3], 1)
+    for total, result in zip(sums[:3], out, strict=True):
+        _unblur(np.divide(total, weight, dtype=np.float32), sums, result)
     return out
 
 
 @kernel
 def _unblur(mean: NDArray, sums: NDArray, out: NDArray) -> None:
-    _, rows, columns = mean.shape
+    rows, columns = mean.shape
     scale = np.float32(0.5 / SUBPIXELS**2 / SHARE_ONE)
-    for channel in range(3):
-        for y in range(rows):
-            above, row, below = mean[channel, max(y - 1, 0)], mean[channel, y], mean[channel, min(y + 1, rows - 1)]
-            result, blur_x, blur_y = out[channel, y], sums[4, y], sums[5, y]
-            for x in range(columns):
-                result[x] = row[x] - scale * np.float32(blur_y[x]) * (above[x] + below[x] - row[x] - row[x])
-            for x in range(columns - 2):
-                result[x + 1] -= scale * np.float32(blur_x[x + 1]) * (row[x] + row[x + 2] - row[x + 1] - row[x + 1])
+    for y in range(rows):
+        above, row, below = mean[max(y - 1, 0)], mean[y], mean[min(y + 1, rows - 1)]
+        result, blur_x, blur_y = out[y], sums[4, y], sums[5, y]
+        for x in range(columns):
+            result[x] = row[x] - scale * np.float32(blur_y[x]) * (above[x] + below[x] - row[x] - row[x])
+        for x in range(columns - 2):
+            result[x + 1] -= scale * np.float32(blur_x[x + 1]) * (row[x] + row[x + 2] - row[x + 1] - row[x + 1])

@@ -26,11 +26,12 @@ def planes(random, low, high, count, shape, cell):
     return random.integers(low, high, (*count, -(-shape[0] // cell), -(-shape[1] // cell)), np.int16)
 
 
-@any_case
+@given(st.integers(0, 2**32), st.tuples(st.integers(1, 30), st.integers(1, 40)), st.integers(1, 5))
 def test_merge(seed, shape, cell):
     random = np.random.default_rng(seed)
     proxies, guides = list(pack(random.integers(0, 1024, (3, *shape, 3)))), planes(random, -99, 99, (3, 3), shape, cell)
-    guides[1, 2] = 0
+    guides[1, 2] *= random.random(guides.shape[2:]) < 0.05 * (seed % 3)
+    guides[2, 2] *= random.random((guides.shape[2], 1)) < 0.3
     assert np.array_equal(weighted_sums(proxies, guides, cell), twins.weighted_sums(proxies, guides, cell))
 
 

@@ -5,12 +5,12 @@ import threading
 from mdcore.compute.tasks import running_tasks
 
 
-def test_a_task_that_frees_memory_goes_ahead_of_those_that_wait():
+def test_tasks_marked_last_give_way_and_each_kind_keeps_its_order():
     order, busy, go = [], threading.Event(), threading.Event()
     with running_tasks(1) as tasks:
         tasks.run(lambda: busy.set() or go.wait())
         busy.wait()
-        waiting = [tasks.run(order.append, name, first=name == "write") for name in ("a", "b", "write", "c")]
+        waiting = [tasks.run(order.append, name, last=name.isupper()) for name in "AbCd"]
         go.set()
         tasks.run(list, waiting).result()
-    assert order == ["write", "a", "b", "c"]
+    assert order == list("bdAC")

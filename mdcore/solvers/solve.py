@@ -106,7 +106,7 @@ def _frames_under_way(settings: Settings, threads: int) -> int:
 def memory_needed(shape: Shape, settings: Settings, resources: Resources, frame_bytes: int) -> int:
     """About how many bytes `solve` takes at its peak, when one original frame takes `frame_bytes`."""
     threads, pixels = resources.threads or usable_cores(), shape[1] * shape[2]
-    cells = pixels // cell_size(shape, settings) ** 2
+    cells = 0 if settings.preset == "paper" else pixels // cell_size(shape, settings) ** 2
     ahead = _frames_under_way(settings, threads) + block_reach(settings) + key_spacing(settings) + key_reach(settings)
     held = min(shape[0], ahead + MAX_TIME_OFFSET + WITNESSES)
     behind = min(shape[0] - held, max(0, key_reach(settings) * 3 // 2 - 3 * MAX_TIME_OFFSET))

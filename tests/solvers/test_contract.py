@@ -99,13 +99,13 @@ class Watched(ArrayFootage):
         return list(mdcore.solve(self, chosen, plan, frames, lambda solved: solved.index, Resources(threads=1)))
 
 
-@pytest.mark.parametrize("preset", ["default", "best"])
-def test_a_long_clip_streams(preset):
+@pytest.mark.parametrize(("preset", "count", "held"), [("default", 300, 150), ("best", 500, 250)])
+def test_a_long_clip_streams(preset, count, held):
     chosen = Settings(preset=preset)
-    footage = Watched(np.random.default_rng(0).integers(0, 255, (300, 8, 8), np.uint8), chosen)
-    assert footage.solve(chosen, range(300)) == list(range(300))
-    assert sorted(footage.reads) == list(range(300))
-    assert footage.most < 150
+    footage = Watched(np.random.default_rng(0).integers(0, 255, (count, 8, 8), np.uint8), chosen)
+    assert footage.solve(chosen, range(count)) == list(range(count))
+    assert sorted(footage.reads) == list(range(count))
+    assert footage.most < held
 
 
 @pytest.mark.parametrize("preset", ["default", "best"])

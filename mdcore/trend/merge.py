@@ -47,7 +47,7 @@ def _used_spans(shares: Planes, cell: int, columns: int) -> NDArray[np.int64]:
     """For each frame and row of cells, and one row more: the first pixel that its shares reach, and the end."""
     used = np.pad(shares != 0, ((0, 0), (0, 1), (0, 0)))
     start, stop = (used.argmax(2) - 1) * cell, (used.shape[2] + 1 - used[..., ::-1].argmax(2)) * cell
-    return np.where(used.any(2)[..., None], np.stack([start, stop], -1).clip(0, columns), [columns, 0])
+    return np.where(used.any(2, keepdims=True), np.stack([start, stop], -1).clip(0, columns), [columns, 0])
 
 
 @inline

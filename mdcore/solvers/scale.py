@@ -21,7 +21,7 @@ class Effort(NamedTuple):
     """Motion is found on about this many cells at any frame size, so a shot behaves alike in any resolution."""
     first_looks: tuple[int, ...]
     """For each rough pass that makes a better picture to align to, the number of frames that it merges."""
-    reach: float
+    reach: int
     """A key finds where things rest from this many time scales each way. It merges only one."""
     edge_frames: int
     """A key takes its edges from a median of this many frames."""
@@ -56,7 +56,7 @@ def key_spacing(settings: Settings) -> int:
 
 def key_reach(settings: Settings) -> int:
     """The frames each way that a key looks at. At the end of a shot it looks half as far again the other way."""
-    return round(settings.time_scale * effort(settings).reach)
+    return settings.time_scale * effort(settings).reach
 
 
 def search_reach(settings: Settings) -> int:

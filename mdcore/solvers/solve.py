@@ -55,7 +55,7 @@ def solve(
     with running_tasks(resources.threads) as tasks:
         originals, start = (
             _towards_trend(footage, settings, plan, box, tasks, resources)
-            if tiles is None
+            if settings.preset != "paper" or tiles is None
             else _from_tiles(footage, paper_tiles(footage.shape, settings, plan, box), tiles, box, tasks)
         )
         under_way: deque[Future[Delivered]] = deque()

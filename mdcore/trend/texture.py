@@ -79,7 +79,7 @@ def _most_typical_frames(pictures: list[Picture], average: Levels, cell: int) ->
 
 def _stiffened(field: Field, lost: Plane) -> Field:
     supple = soft(field, STIFFNESS)
-    return supple + scaled(soft(field, REGION / 2) - supple, soft(lost, 4))
+    return supple + scaled(soft(field, REGION / 2) - supple, lost)
 
 
 def restore_texture(
@@ -93,7 +93,8 @@ def restore_texture(
 ) -> None:
     """Add to `average` what the most typical nearby frame shows and it does not."""
     near = np.flatnonzero(np.abs(aligned.steps) <= REACH)
-    fields = np.array([_stiffened(aligned.fields[i], ground.lost) for i in near])
+    lost = soft(ground.lost, 4)
+    fields = np.array([_stiffened(aligned.fields[i], lost) for i in near])
     pictures = [warp(smalls[i].colour, field) for i, field in zip(near, fields, strict=True)]
     shares = _most_typical_frames(pictures, average, cell)
     typical = smoothly_merged([proxies[i] for i in near], merge_guides(fields, shares, cell), cell, merge)

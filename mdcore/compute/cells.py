@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from mdcore.compute.jit import inline, kernel
 from mdcore.compute.lanes import add, level, mul, shift_down, sub, to_word
+from mdcore.compute.proxy import Proxy
 
 SUBPIXEL_BITS = 4
 SUBPIXELS = 1 << SUBPIXEL_BITS
@@ -44,6 +45,16 @@ def mixed(first: int, second: int, part: int) -> int:
     """`lerp` between two proxy pixels."""
     red, green = lerp(level(first, 0), level(second, 0), part), lerp(level(first, 1), level(second, 1), part)
     return to_word(red, green, lerp(level(first, 2), level(second, 2), part))
+
+
+@kernel
+def blended(first: Proxy, second: Proxy, share: NDArray) -> Proxy:
+    """`share` 255ths of the way from the first to the second."""
+    out = np.empty_like(first)
+    for y in range(out.shape[0]):
+        for x in range(out.shape[1]):
+            out[y, x] = mixed(first[y, x], second[y, x], add(share[y, x], shift_down(share[y, x], 7)))
+    return out
 
 
 @inline

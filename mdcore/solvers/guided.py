@@ -23,8 +23,9 @@ from mdcore.solvers.widen import widen
 from mdcore.trend.align import centre_reach, centred
 from mdcore.trend.between import trend_at
 from mdcore.trend.keys import Key, Study, make_key, study
-from mdcore.trend.lasting import Median, running_median
+from mdcore.trend.moments import checked_midway
 from mdcore.trend.reference import Reference, most_typical, steadier
+from mdcore.trend.running import Median, running_median
 from mdcore.trend.small import Small, describe, shrink
 from mdcore.trend.spans import Span, link
 
@@ -84,7 +85,11 @@ class Guided(Generic[Frame]):
 
     def _start_span(self, first: int) -> Future[Span]:
         last = self.reel.shot_around(first, 0, self._spacing - first % self._spacing)[-1]
-        return self._run(link, self._keys[first], self._keys[last])
+        span, middle = self._run(link, self._keys[first], self._keys[last]), (first + last) // 2
+        frames = range(max(first + 1, middle - 2), min(last, middle + 3))
+        if len(frames) < 3:
+            return span
+        return self._run(checked_midway, span, frames, self._smalls_of(frames), [self._medians[i] for i in frames])
 
     def _key_window(self, index: int, reach: int) -> range:
         window = self.reel.shot_around(index, reach, reach)
@@ -101,7 +106,7 @@ class Guided(Generic[Frame]):
 
         reference = run(most_typical, self._smalls_of(nearest[:5]))
         for count in self._effort.first_looks:
-            reference = run(steadier, *seen_from(reference, sorted(nearest[:count])), time_scale)
+            reference = run(steadier, reference, *seen_from(reference, sorted(nearest[:count])), time_scale)
         part = slice(merged.start - window.start, merged.stop - window.start)
         return run(study, reference, *seen_from(reference, window), part, time_scale)
 

@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from mdcore.compute.cells import Planes, whole
+from mdcore.compute.cells import Planes, blended, whole
 from mdcore.compute.proxy import Proxy
 from mdcore.settings import MAX_TIME_OFFSET
 from mdcore.trend.between import Trend
-from mdcore.trend.planes import blended, enlarged_share, ramp
+from mdcore.trend.planes import enlarged_share, ramp
 
 GRAIN_LEFT_BY_BLUR = (0.15, 0.075)
 """Grain vanishes under a blur, and sway and flicker do not: these shares of the threshold tell them apart."""

@@ -8,10 +8,10 @@ import numpy as np
 
 from mdcore.compute.cells import SUBPIXELS, Planes, whole
 from mdcore.compute.proxy import Proxy
-from mdcore.trend.lasting import Median, follow, out_of_step
 from mdcore.trend.light import missing_light, relight, relit
 from mdcore.trend.moments import moment
 from mdcore.trend.planes import Plane, box, soft
+from mdcore.trend.running import Median, follow, out_of_step
 from mdcore.trend.small import Small, shrink
 from mdcore.trend.spans import Span
 

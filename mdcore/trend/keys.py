@@ -8,14 +8,16 @@ from numpy.typing import NDArray
 from mdcore.compute.jit import kernel
 from mdcore.compute.lanes import level, narrow, to_word
 from mdcore.compute.proxy import Proxy
+from mdcore.settings import MAX_TIME_OFFSET
 from mdcore.trend.align import Alignment, align, centred
-from mdcore.trend.lasting import Median, lasting_places
+from mdcore.trend.lasting import lasting_places, mangled_places
 from mdcore.trend.merge import Levels, Merge, merge_guides, unblurred
-from mdcore.trend.planes import Field, Plane, soft, warp
+from mdcore.trend.planes import Field, Plane, soft
 from mdcore.trend.reference import Reference
+from mdcore.trend.running import Median
 from mdcore.trend.small import Small, describe, shrink
 from mdcore.trend.stillness import calmness, jerks, stillness
-from mdcore.trend.taming import Ground, tame
+from mdcore.trend.taming import Ground, pin, stiffen
 from mdcore.trend.texture import restore_edges, restore_texture
 
 LANE_BITS = 21
@@ -37,7 +39,7 @@ class Key:
     """Three levels to a word, LANE_BITS apart: room to weigh all three with one multiplication."""
     small: Small
     fields: dict[int, Field]
-    """By frame: where each cell of the picture is found there."""
+    """For each frame that pixels may come from: where each cell of the picture is found there."""
     velocity: Field
     ground: Ground
     calm: Plane
@@ -50,7 +52,8 @@ def study(
 ) -> Study:
     """The fields lead from `reference` to each frame. The rest is as for `align`."""
     jerks_at_rest, near = jerks([small.smooth for small in smalls[merged]]), centred(np.array(steps), time_scale)
-    ground = tame(reference.small, smalls, fields, merged, near, stillness(jerks_at_rest))
+    ground = pin(reference.small, smalls, fields, merged, near, stillness(jerks_at_rest))
+    stiffen(fields, ground.lost)
     aligned = align(smalls, fields, steps, merged, time_scale, ground.still)
     return Study(aligned, ground, calmness(jerks_at_rest, smalls[merged], steps[merged], aligned.velocity))
 
@@ -71,23 +74,34 @@ def make_key(
     window = [index + int(step) for step in aligned.steps]
     levels = unblurred(merge(proxies, merge_guides(aligned.fields, aligned.shares, cell), cell))
     restore_edges(levels, proxies, aligned, edge_frames, cell)
-    steady = soft(shrink(_packed(levels)[0], cell), 1)
-    lined_up = [warp(smalls[i].smooth, aligned.fields[i]) for i in map(window.index, around)]
-    lasting = lasting_places(steady, ground, lined_up, medians, [frame - index for frame in around])
+    steady, near = soft(shrink(_rounded(levels), cell), 1), [window.index(frame) for frame in around]
+    frames = [smalls[i] for i in near], [aligned.fields[i] for i in near], medians
+    lasting = lasting_places(steady, ground.moving, *frames, [frame - index for frame in around])
+    lasting = np.maximum(lasting, mangled_places(steady, *frames))
     restore_texture(levels, proxies, smalls, aligned, ground, cell, merge)
-    (proxy, picture), fields = _packed(levels), dict(zip(window, aligned.fields, strict=True))
-    return Key(index, picture, describe(shrink(proxy, cell)), fields, aligned.velocity, ground, found.calm, lasting)
+    proxy, reach = _rounded(levels), max(MAX_TIME_OFFSET, len(around) // 2)
+    fields = {frame: aligned.fields[i].copy() for i, frame in enumerate(window) if abs(frame - index) <= reach}
+    small = describe(shrink(proxy, cell))
+    return Key(index, _spaced_out(proxy), small, fields, aligned.velocity, ground, found.calm, lasting)
 
 
 @kernel
-def _packed(levels: Levels) -> tuple[Proxy, NDArray[np.int64]]:
+def _rounded(levels: Levels) -> Proxy:
     half, (_, rows, columns) = np.float32(0.5), levels.shape
-    proxy, picture = np.empty((rows, columns), np.uint32), np.empty((rows, columns), np.int64)
+    out = np.empty((rows, columns), np.uint32)
+    for y in range(rows):
+        red, green, blue = levels[0, y], levels[1, y], levels[2, y]
+        for x in range(columns):
+            out[y, x] = to_word(narrow(red[x] + half), narrow(green[x] + half), narrow(blue[x] + half))
+    return out
+
+
+@kernel
+def _spaced_out(proxy: Proxy) -> NDArray[np.int64]:
+    rows, columns = proxy.shape
+    out = np.empty((rows, columns), np.int64)
     for y in range(rows):
         for x in range(columns):
-            word = to_word(
-                narrow(levels[0, y, x] + half), narrow(levels[1, y, x] + half), narrow(levels[2, y, x] + half)
-            )
-            proxy[y, x] = word
-            picture[y, x] = level(word, 0) | level(word, 1) << LANE_BITS | level(word, 2) << 2 * LANE_BITS
-    return proxy, picture
+            word = proxy[y, x]
+            out[y, x] = level(word, 0) | level(word, 1) << LANE_BITS | level(word, 2) << 2 * LANE_BITS
+    return out

@@ -86,11 +86,12 @@ def _line_shares(trust: NDArray, times: NDArray, nearness: NDArray, ridge: Plane
 
 @kernel
 def _fit_row(positions: NDArray, trust: NDArray, times: NDArray, nearness: NDArray) -> NDArray:
-    """For each axis and cell: mean position, velocity, mean time, that velocity's variance, and the scatter."""
+    """For each axis and cell: mean position, velocity, mean time, and that velocity's variance."""
     total, mean, variance = _moments(trust, times, nearness)
-    fit, share, spread = np.zeros((2, 5, len(total)), F), F(1) / total, F(1) / (variance + F(0.1))
+    fit, share, spread = np.zeros((2, 4, len(total)), F), F(1) / total, F(1) / (variance + F(0.1))
     for axis in range(2):
-        place, slope, when, doubt, scatter = fit[axis, 0], fit[axis, 1], fit[axis, 2], fit[axis, 3], fit[axis, 4]
+        place, slope, when, doubt = fit[axis, 0], fit[axis, 1], fit[axis, 2], fit[axis, 3]
+        scatter = np.zeros(len(total), F)
         for i in range(len(times)):
             near, time = nearness[i], times[i]
             for x in range(len(total)):
@@ -130,7 +131,7 @@ def _without_strays(fit: NDArray, positions: NDArray, trust: NDArray, times: NDA
 
 @kernel
 def _fit_paths(fields: NDArray, trust: NDArray, times: NDArray, nearness: NDArray, out: NDArray) -> None:
-    """The first four parts of `_fit_row`, each as a field."""
+    """The parts of `_fit_row`, each as a field."""
     count, rows, columns = trust.shape
     positions, weights = np.empty((2, count, columns), F), np.empty((count, columns), F)
     for y in range(rows):

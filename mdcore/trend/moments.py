@@ -1,6 +1,6 @@
 """A frame between two keys: both are moved along the slow motion, and one dissolves into the other."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -9,7 +9,10 @@ from numpy.typing import NDArray
 from mdcore.compute.cells import SUBPIXELS, Planes, whole
 from mdcore.trend.carry import carried
 from mdcore.trend.keys import Key
-from mdcore.trend.planes import Field, Plane, inside, length, soft, warp
+from mdcore.trend.lasting import lasting_places
+from mdcore.trend.planes import Field, Picture, Plane, inside, length, soft, warp
+from mdcore.trend.running import Median
+from mdcore.trend.small import Small
 from mdcore.trend.spans import TEXTURE_SIZE, Span
 
 F = np.float32
@@ -29,6 +32,7 @@ class Moment:
     """The planes that `morph` reads."""
     ways: tuple[tuple[Key, Field], ...]
     """Each key, and where each cell of this trend is found in it."""
+    small: Picture
     calm: Plane
     lasting: Plane
     """How far to follow the running median instead."""
@@ -48,8 +52,11 @@ def moment(span: Span, index: int, cell: int) -> Moment:
     early_weight = (1 - eased) * _in_view(to_first, motion, span.at_ends[0])
     late_weight = eased * _in_view(to_last, motion, span.at_ends[1])
     mix = late_weight / (early_weight + late_weight)
+    bend = (span.bends[0] * (1 - part) - span.bends[1] * part) * (part * (1 - part))
+    to_first, to_last = to_first - bend, to_last - bend
     early, late = warp(first.small.colour, to_first), warp(last.small.colour, to_last)
-    coarse = soft(cv2.blendLinear(early, late, 1 - mix, mix).astype(F), TEXTURE_SIZE)
+    small = cv2.blendLinear(early, late, 1 - mix, mix)
+    coarse = soft(small.astype(F), TEXTURE_SIZE)
     guides = [
         *cv2.split(whole(to_first, cell * SUBPIXELS)),
         *cv2.split(whole(to_last, cell * SUBPIXELS)),
@@ -57,9 +64,17 @@ def moment(span: Span, index: int, cell: int) -> Moment:
         *cv2.split(whole(coarse, 4))[:3],
     ]
     calm = warp(first.calm, to_first) * (1 - part) + warp(last.calm, to_last) * part
-    # Doubled, so that one key's word holds in full up to halfway.
-    lasting = np.minimum(2 * np.maximum(span.changed, first.lasting * (1 - part) + last.lasting * part), 1)
-    return Moment(np.array(guides), ((first, to_first), (last, to_last)), calm, lasting)
+    lasting = np.maximum(span.changed * (2 * min(part, 1 - part)), first.lasting * (1 - part) + last.lasting * part)
+    lasting = np.minimum(2 * lasting, 1)  # so that one key's word holds in full up to halfway
+    return Moment(np.array(guides), ((first, to_first), (last, to_last)), small, calm, lasting)
+
+
+def checked_midway(span: Span, frames: range, smalls: list[Small], medians: list[Median]) -> Span:
+    """Give up the dissolve where it shows an edge twice and the `frames` around the span's middle do not."""
+    middle, moving = frames[len(frames) // 2], np.maximum(span.first.ground.moving, span.last.ground.moving)
+    now, steps = moment(span, middle, 1), [frame - middle for frame in frames]
+    doubled = lasting_places(soft(now.small, 1), moving, smalls, list(map(now.way_to, frames)), medians, steps)
+    return replace(span, changed=np.maximum(span.changed, doubled))
 
 
 def _in_view(to_key: Field, motion: Field, in_key: Field) -> Plane:

@@ -6,10 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from mdcore.compute.cells import mixed
 from mdcore.compute.jit import kernel
-from mdcore.compute.lanes import add, byte, shift_down, sub
-from mdcore.compute.proxy import Proxy
+from mdcore.compute.lanes import byte, sub
 
 Field = NDArray[np.float32]
 Plane = NDArray[np.float32]
@@ -57,16 +55,6 @@ def enlarged_share(share: Plane, cell: int, shape: tuple[int, ...]) -> NDArray[n
     return np.ascontiguousarray(enlarged(cv2.convertScaleAbs(share, alpha=255), cell, shape))
 
 
-@kernel
-def blended(first: Proxy, second: Proxy, share: NDArray) -> Proxy:
-    """`share` 255ths of the way from the first to the second."""
-    out = np.empty_like(first)
-    for y in range(out.shape[0]):
-        for x in range(out.shape[1]):
-            out[y, x] = mixed(first[y, x], second[y, x], add(share[y, x], shift_down(share[y, x], 7)))
-    return out
-
-
 def reduced(image: NDArray, cell: int) -> NDArray:
     """From pixels to cells."""
     whole_cells = cv2.copyMakeBorder(image, 0, -len(image) % cell, 0, -image.shape[1] % cell, cv2.BORDER_REPLICATE)
@@ -82,6 +70,10 @@ def soft(image: NDArray, sigma: float) -> NDArray:
 
 def box(image: NDArray, width: int) -> NDArray:
     return cv2.blur(image, (width, width))
+
+
+def dilated(plane: Plane, width: int) -> Plane:
+    return cv2.dilate(plane, np.ones((width, width), np.uint8))
 
 
 def ramp(values: NDArray, low: float, high: float) -> Plane:

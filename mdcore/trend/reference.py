@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 
 from mdcore.compute.jit import kernel
 from mdcore.compute.lanes import byte
-from mdcore.trend.align import align
+from mdcore.trend.align import align, centred
 from mdcore.trend.flow import flow
 from mdcore.trend.matching import NODE
 from mdcore.trend.planes import Field, Picture, reduced, warp, words
 from mdcore.trend.small import Small, describe
+from mdcore.trend.taming import isolated, pin, stiffen
 
 F = np.float32
 
@@ -37,9 +38,14 @@ def most_typical(smalls: list[Small]) -> Reference:
     return Reference(smalls[int(np.argmin(gaps))])
 
 
-def steadier(smalls: list[Small], fields: list[Field], steps: list[int], time_scale: int) -> Reference:
-    """A merge of these frames: free of passers-by, and near its resting place."""
-    aligned = align(smalls, fields, steps, slice(None), time_scale, np.zeros(fields[0].shape[:2], F))
+def steadier(
+    reference: Reference, smalls: list[Small], fields: list[Field], steps: list[int], time_scale: int
+) -> Reference:
+    """A merge of these frames: free of passers-by, and near its resting place. `fields` lead to them."""
+    nowhere, every = np.zeros(fields[0].shape[:2], F), slice(None)
+    ground = pin(reference.small, smalls, fields, every, centred(np.array(steps), time_scale), nowhere)
+    stiffen(fields, isolated(ground.lost))  # a whole thicket would become a blur that no frame can be aligned to
+    aligned = align(smalls, fields, steps, every, time_scale, nowhere)
     pictures = [warp(s.colour, field, cv2.INTER_CUBIC) for s, field in zip(smalls, aligned.fields, strict=True)]
     out = np.empty_like(pictures[0])
     _blend(words(np.array(pictures)), aligned.shares, out)

@@ -21,10 +21,17 @@ ROUND_TRIP, UNEXPLAINED = (3, 1), (0.9, 0.6)
 TRUE_SHARE, AREA = (0.3, 0.6), 6
 """Flow is believed where this share of the matches within this many cells is true. A leaf's outline has false ones."""
 
+LEAP, LEAP_SHARE = (8, 4), (0.5, 0.7)
+"""A match this many cells from where the keys' own velocities lead needs this share of true ones widely around it.
+Otherwise one breaker has been matched with another."""
+
 FILL, LEAST_FILL = 8, 0.1
 """Elsewhere it is filled in from this many cells around; failing this much of it, from the keys' own velocities."""
 
-TEXTURE_SIZE = 2.5
+BEND_SIZE = 12
+"""In cells. A key's velocity is too unsure to bend the path of anything smaller."""
+
+TEXTURE_SIZE = 1.5
 """In cells: the detail whose contrast is held through the dissolve."""
 
 
@@ -38,10 +45,12 @@ class Span:
     """How much better that motion explains each cell than standing still does."""
     at_ends: tuple[Field, Field]
     """The motion of what each key shows."""
+    bends: tuple[Field, Field]
+    """How much further it would go at each key's own pace. Spans that meet then share a pace, and nothing jolts."""
     powers: NDArray[np.float32]
     """Of the two keys' textures: first x first, first x last, last x last."""
     changed: Plane
-    """1 where a fixed thing has become another."""
+    """1 where a fixed thing has become another, or no dissolve would do."""
 
 
 def link(first: Key, last: Key) -> Span:
@@ -52,8 +61,10 @@ def link(first: Key, last: Key) -> Span:
     pairs = (early, early), (early, late), (late, late)
     powers = [np.maximum(soft(np.einsum("yxc,yxc->yx", a, b), 4), 0) + F(10) for a, b in pairs]
     at_ends = carried(ahead, claim, 0), carried(ahead, claim, 1)
+    frames = F(last.index - first.index)
+    bends = soft(first.velocity * frames - at_ends[0], BEND_SIZE), soft(last.velocity * frames - at_ends[1], BEND_SIZE)
     changed = changed_places((first.small, last.small), (first.ground, last.ground))
-    return Span(first, last, ahead, claim, at_ends, np.array(powers), changed)
+    return Span(first, last, ahead, claim, at_ends, bends, np.array(powers), changed)
 
 
 def _believed_flow(first: Key, last: Key) -> Field:
@@ -61,8 +72,9 @@ def _believed_flow(first: Key, last: Key) -> Field:
     ahead, back, ours = flow(first.small, last.small), flow(last.small, first.small), first.small.even
     left = unexplained(ours, warp(last.small.even, ahead)) / (contrast_of(ours) + 1)
     true = ramp(length(ahead + warp(back, ahead)), *ROUND_TRIP) * ramp(left, *UNEXPLAINED)
-    sure = ramp(soft(true, AREA), *TRUE_SHARE)
     expected = soft(first.velocity + last.velocity, FILL) * F((last.index - first.index) / 2)
+    true *= np.maximum(ramp(length(ahead - expected), *LEAP), ramp(soft(true, 2 * AREA), *LEAP_SHARE))
+    sure = ramp(soft(true, AREA), *TRUE_SHARE)
     around = soft(scaled(ahead, sure * sure), FILL) + expected * F(LEAST_FILL)
     fill = scaled(around, 1 / (soft(sure * sure, FILL) + F(LEAST_FILL)))
     return fill + scaled(ahead - fill, sure)

@@ -24,18 +24,24 @@ REACH = 4
 TRUSTED = (0.02, 0.15)
 """A frame that is trusted less than this shows a passer-by, unless flow is lost there and no frame is trusted."""
 
-STIFFNESS = 2
+STIFFNESS = 1
 REGION = 30
 COARSEST = 15
 """In cells: the blur that keeps a warp from bending leaves, the size of a region taken from one frame, and the
 coarsest detail taken. Anything coarser stays with the average, which does not flicker."""
 
-SEAM = 3
+SEAM = 2
 """In cells: the blur between one region's frame and the next's."""
 
-GRAIN_POWER = 15
-MUSH = (1.2, 1.8)
-"""The average is mush where a frame's detail has this many times its power, and differs by more than grain."""
+MUSH, FINE, MUSH_AREA = (1.2, 1.4), 0.6, 20
+"""The average is mush where a frame has this many times its power in detail finer than the second, over the third.
+Both are in cells. Judged over less, a stem would be whole in one place and faint in the next."""
+
+GRAIN_POWER = 8
+"""In squared levels: what differs by no more than this is mostly grain."""
+
+STILL_AREA, STILL_SHARE = 12, (0.6, 0.9)
+"""Only in a broad still place is all extra detail a passer-by. The ground between two stems is still as well."""
 
 
 def _finer_than(planes: Iterable[Plane], sigma: float, cell: int) -> Iterator[Plane]:
@@ -98,8 +104,10 @@ def restore_texture(
     pictures = [warp(smalls[i].colour, field) for i, field in zip(near, fields, strict=True)]
     shares = _most_typical_frames(pictures, average, cell)
     typical = smoothly_merged([proxies[i] for i in near], merge_guides(fields, shares, cell), cell, merge)
-    mush = ramp(soft(_power(typical, 2, cell), 6) / (soft(_power(average, 2, cell), 6) + 1), *MUSH)
+    ours, theirs = (soft(_power(levels, FINE, cell), MUSH_AREA) for levels in (average, typical))
+    mush = ramp(theirs / (ours + F(0.3)), *MUSH)
     extra = np.subtract(typical, average, out=typical)
     power = _power(extra, 3, cell)
-    no_passer_by = np.maximum(ground.lost, ramp((shares * aligned.trust[near]).sum(0), *TRUSTED)) * (1 - ground.still)
+    still = np.minimum(ground.still, ramp(soft(ground.still, STILL_AREA), *STILL_SHARE))
+    no_passer_by = np.maximum(ground.lost, ramp((shares * aligned.trust[near]).sum(0), *TRUSTED)) * (1 - still)
     _add_detail(average, extra, COARSEST, mush * no_passer_by * power / (power + F(GRAIN_POWER)), cell)

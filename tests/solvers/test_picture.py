@@ -75,6 +75,12 @@ def test_edges_finer_than_a_cell_stay_sharp(monkeypatch):
     assert details[0] + 0.004 < details[1] < 1.01
 
 
+def test_a_thicket_finer_than_the_cells_keeps_its_leaves(monkeypatch):
+    clip, truth = render_clips("thicket", 5, 360, 270, 24)
+    monkeypatch.setitem(scale.EFFORTS, "default", scale.DEFAULT._replace(cells=120 * 90))
+    assert against_truth(mdcore.denoise(clip).plate[::4], truth[::4])["detail"] > 0.9
+
+
 def test_a_swaying_tip_grows_over_still_ground_with_no_ghost():
     random, ground = np.random.default_rng(1), still(1)[0] // 2
 

@@ -10,6 +10,7 @@ import click
 from mdcore import __version__
 from mdcore.cli import commands
 from mdcore.cli.progress import FORM, emit
+from mdcore.compute.heap import share_one_heap
 from mdcore.errors import MdcoreError
 
 FAILED, MISUSED, INTERRUPTED = 1, 2, 130
@@ -52,3 +53,4 @@ class Commands(click.Group):
 @click.version_option(__version__, prog_name="mdcore")
 def main() -> None:
     """Remove short-term jitter from time-lapses and keep the slow change."""
+    share_one_heap()

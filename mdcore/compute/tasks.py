@@ -19,12 +19,6 @@ def usable_cores() -> int:
     return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count() or 1
 
 
-def return_freed_memory() -> None:
-    """Each thread's heap keeps all that it once needed, and over a long shot those peaks add up."""
-    if hasattr(psutil, "heap_trim"):  # not with musl
-        psutil.heap_trim()
-
-
 def _futures_in(argument: Any) -> list[Future]:
     return [item for item in (argument if isinstance(argument, list) else [argument]) if isinstance(item, Future)]
 

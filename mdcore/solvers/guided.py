@@ -13,7 +13,7 @@ import numpy as np
 
 from mdcore.compute.proxy import Proxy
 from mdcore.compute.tasks import Tasks
-from mdcore.settings import MAX_TIME_OFFSET, Settings
+from mdcore.settings import Settings
 from mdcore.solvers.devices import Device
 from mdcore.solvers.footage import Box, Displacement, Footage, Frame
 from mdcore.solvers.reel import Recent, Reel
@@ -63,13 +63,22 @@ class Guided(Generic[Frame]):
         frames = _by_nearness(self.reel.shot_around(index, search, search), index)
         proxies, medians = [self.reel.proxies[frame] for frame in frames], [self._medians[frame] for frame in frames]
         answer = self._run(self._answer, span, frames, proxies, self._smalls[index], medians, last=True)
-        oldest = min(first + self._spacing - self._reach * 3 // 2, index - 2 * MAX_TIME_OFFSET)
+        oldest = min(self._needed_by_later_keys(first), index - search)
         self.reel.drop_before(oldest)
         self._smalls.drop_before(oldest)
         self._medians.drop_before(index - search)
         self._keys.drop_before(first)
         self._spans.drop_before(first)
         return answer
+
+    def _needed_by_later_keys(self, first: int) -> int:
+        """The oldest frame, judged from what has been read: a key looks further back the nearer the shot's end is."""
+        last = self._last_key(first)
+        end = self.reel.shot_around(last, 0, self._reach)[-1]
+        return (min(last + self._spacing, end) + end - 3 * self._reach) // 2
+
+    def _last_key(self, first: int) -> int:
+        return self.reel.shot_around(first, 0, self._spacing - first % self._spacing)[-1]
 
     def _small(self, proxy: Proxy) -> Small:
         return describe(shrink(proxy, self._cell))
@@ -84,7 +93,7 @@ class Guided(Generic[Frame]):
         return self._run(running_median, self._smalls[index], self._smalls_of(near))
 
     def _start_span(self, first: int) -> Future[Span]:
-        last = self.reel.shot_around(first, 0, self._spacing - first % self._spacing)[-1]
+        last = self._last_key(first)
         span, middle = self._run(link, self._keys[first], self._keys[last]), (first + last) // 2
         frames = range(max(first + 1, middle - 2), min(last, middle + 3))
         if len(frames) < 3:

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mdcore.compute.tasks import Tasks, return_freed_memory, running_tasks, usable_cores
+from mdcore.compute.heap import return_freed_memory
+from mdcore.compute.tasks import Tasks, running_tasks, usable_cores
 from mdcore.settings import MAX_TIME_OFFSET, Resources, Settings
 from mdcore.solvers.devices import choose_device
 from mdcore.solvers.footage import Box, Displacement, Footage, Frame, Solved
@@ -66,7 +67,7 @@ def solve(
             originals.drop_before(frames.start)
             while under_way and (under_way[0].done() or len(under_way) > _frames_under_way(settings, tasks.threads)):
                 yield under_way.popleft().result()
-            if index % 4 == 0:
+            if index % 8 == 0:
                 return_freed_memory()
         while under_way:
             yield under_way.popleft().result()

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdcore.compute.jit import kernel
-from mdcore.trend.carry import carried
+from mdcore.trend.carry import carried, composed
 from mdcore.trend.lines import LONG_BANDS, line_shares, straight_paths
 from mdcore.trend.planes import Field, Picture, Plane, box, median, mismatch, soft, standing_out, warp
 from mdcore.trend.small import Small
@@ -71,12 +71,13 @@ def align(
         # A longer path is surer, and right too unless the motion bends by more than sway can account for.
         surer = straight_paths(stack, np.minimum(found, F(FOUND_AFAR)), times, np.ones_like(times), LONG_BANDS).rest
         rest = surer + (rest - surer) * standing_out(soft((rest - surer) ** 2, 8), soft(path.doubt, 8) * F(BEND))
-        times, stack, trust = times[merged], stack[merged].copy(), trust[merged].copy()
+        times, trust = times[merged], trust[merged].copy()
+    del stack, found
     back = -carried(rest, mismatch(centre, soft(centre, 2), 3), 1)
-    for i in range(len(times)):
-        stack[i], trust[i] = warp(stack[i], back) + back, warp(trust[i], back)
+    for plane in trust:
+        plane[:] = warp(plane, back)
     shares = line_shares(trust, times, nearness, 1 + soft(usual, 4) * F(RIDGE))
-    return Alignment(times, stack, trust, shares, warp(path.velocity, back))
+    return Alignment(times, composed(back, fields[merged]), trust, shares, warp(path.velocity, back))
 
 
 def centre_reach(time_scale: int) -> int:

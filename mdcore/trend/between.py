@@ -41,7 +41,7 @@ def trend_at(
 ) -> Trend:
     """At `frames[0]`. The lists cover the same frames, in order of nearness to it."""
     now, steps, keys = moment(span, frames[0], cell), [frame - frames[0] for frame in frames], (span.first, span.last)
-    picture, ways = morph(span.first.picture, span.last.picture, now.guides, cell), list(map(now.way_to, frames))
+    picture, ways = morph(span.first.picture, span.last.picture, now.guides, cell), now.ways_to(frames)
     smooth, share = soft(shrink(picture, cell), 1), now.lasting
     light = missing_light(smooth, [running.light for running in medians], ways, steps)
     relight(picture, light, cell)
@@ -54,4 +54,7 @@ def trend_at(
     difference = soft(cv2.subtract(smooth, own.smooth, dtype=cv2.CV_32F), 2)
     departure = np.sqrt(box(np.einsum("yxc,yxc->yx", difference[..., :3], difference[..., :3]), 5).clip(0) / 3)
     scale = cv2.merge([(1 - share) * np.float32(cell * SUBPIXELS)] * 2)  # a median's pixels stay where they are
-    return Trend(picture, np.array([cv2.split(whole(way, scale)) for way in ways]), now.calm, departure)
+    scene_points = np.empty((len(ways), 2, *share.shape), np.int16)
+    for way, planes in zip(ways, scene_points, strict=True):
+        cv2.split(whole(way, scale), list(planes))
+    return Trend(picture, scene_points, now.calm, departure)

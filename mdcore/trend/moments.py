@@ -1,5 +1,6 @@
 """A frame between two keys: both are moved along the slow motion, and one dissolves into the other."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdcore.compute.cells import SUBPIXELS, Planes, whole
-from mdcore.trend.carry import carried
+from mdcore.trend.carry import carried, composed
 from mdcore.trend.keys import Key
 from mdcore.trend.lasting import lasting_places
 from mdcore.trend.planes import Field, Picture, Plane, inside, length, soft, warp
@@ -37,10 +38,16 @@ class Moment:
     lasting: Plane
     """How far to follow the running median instead."""
 
-    def way_to(self, frame: int) -> Field:
-        """Where each cell is found in an input frame. The key nearer that frame may have taken its texture from it."""
-        key, to_key = min(self.ways, key=lambda way: abs(way[0].index - frame))
-        return warp(key.fields[frame], to_key) + to_key
+    def ways_to(self, frames: Sequence[int]) -> list[Field]:
+        """Where each cell is found in input frames. The key nearer a frame may have taken its texture from it."""
+        (first, to_first), (last, to_last) = self.ways
+        early = [frame for frame in frames if 2 * frame <= first.index + last.index]
+        late = [frame for frame in frames if frame not in early]
+        found = [
+            *composed(to_first, [first.fields[i] for i in early]),
+            *composed(to_last, [last.fields[i] for i in late]),
+        ]
+        return [found[(early + late).index(frame)] for frame in frames]
 
 
 def moment(span: Span, index: int, cell: int) -> Moment:
@@ -73,7 +80,7 @@ def checked_midway(span: Span, frames: range, smalls: list[Small], medians: list
     """Give up the dissolve where it shows an edge twice and the `frames` around the span's middle do not."""
     middle, moving = frames[len(frames) // 2], np.maximum(span.first.ground.moving, span.last.ground.moving)
     now, steps = moment(span, middle, 1), [frame - middle for frame in frames]
-    doubled = lasting_places(soft(now.small, 1), moving, smalls, list(map(now.way_to, frames)), medians, steps)
+    doubled = lasting_places(soft(now.small, 1), moving, smalls, now.ways_to(frames), medians, steps)
     return replace(span, changed=np.maximum(span.changed, doubled))
 
 

@@ -45,7 +45,7 @@ class Span:
     """How much better that motion explains each cell than standing still does."""
     at_ends: tuple[Field, Field]
     """The motion of what each key shows."""
-    bends: tuple[Field, Field]
+    bends: list[Field]
     """How much further it would go at each key's own pace. Spans that meet then share a pace, and nothing jolts."""
     powers: NDArray[np.float32]
     """Of the two keys' textures: first x first, first x last, last x last."""
@@ -54,15 +54,16 @@ class Span:
 
 
 def link(first: Key, last: Key) -> Span:
-    ahead = scaled(_believed_flow(first, last), 1 - np.minimum(first.ground.fixed, last.ground.fixed))
+    free = 1 - np.minimum(first.ground.fixed, last.ground.fixed)
+    ahead = scaled(_believed_flow(first, last), free)
     ours, theirs = first.small.smooth, last.small.smooth
     claim = np.maximum(mismatch(ours, theirs, 3) - mismatch(ours, warp(theirs, ahead), 3), 0)
     early, late = _texture(first.small.colour), _texture(warp(last.small.colour, ahead, cv2.INTER_CUBIC))
     pairs = (early, early), (early, late), (late, late)
     powers = [np.maximum(soft(np.einsum("yxc,yxc->yx", a, b), 4), 0) + F(10) for a, b in pairs]
     at_ends = carried(ahead, claim, 0), carried(ahead, claim, 1)
-    frames = F(last.index - first.index)
-    bends = soft(first.velocity * frames - at_ends[0], BEND_SIZE), soft(last.velocity * frames - at_ends[1], BEND_SIZE)
+    paces = (key.velocity * F(last.index - first.index) for key in (first, last))
+    bends = [scaled(soft(pace - motion, BEND_SIZE), free) for pace, motion in zip(paces, at_ends, strict=True)]
     changed = changed_places((first.small, last.small), (first.ground, last.ground))
     return Span(first, last, ahead, claim, at_ends, bends, np.array(powers), changed)
 

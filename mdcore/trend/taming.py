@@ -109,6 +109,8 @@ def _hold(field: Field, at_rest: Plane, moved: Plane, contrast: Plane, fixed: Pl
 
 def stiffen(fields: list[Field], lost: Plane) -> None:
     """Among leaves that it cannot tell apart flow makes matches up, which would bend them. Smooth it in place."""
+    if not lost.any():
+        return
     weight = F(1.05) - lost
     share = soft(lost, 3)
     weights, own, around = (cv2.merge([plane] * 2) for plane in (weight, 1 - share, share / soft(weight, STIFFNESS)))

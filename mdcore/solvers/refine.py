@@ -28,8 +28,10 @@ from mdcore.solvers.tiles import laid_out, tile_grid
 ALPHA = 0.75
 GAMMA = 0.5
 BETA = 1 / 400
-ITERATIONS = 2
 """As the paper's, but on what is left once the trend is taken away, which is far smaller than a picture."""
+
+ITERATIONS = 1
+"""Each pixel starts from its cheapest source, and a second round changes no score."""
 
 
 class Refined(Generic[Frame]):

@@ -101,7 +101,7 @@ def _towards_trend(
 
 def _frames_under_way(settings: Settings, threads: int) -> int:
     """Enough that the next key is being made while the frames before it are finished."""
-    return max(2, key_spacing(settings) - 3) + min(2 * (threads - 1), 44)
+    return key_spacing(settings) + min(2 * (threads - 1), 44)
 
 
 def memory_needed(shape: Shape, settings: Settings, resources: Resources, frame_bytes: int) -> int:
@@ -110,7 +110,7 @@ def memory_needed(shape: Shape, settings: Settings, resources: Resources, frame_
     cells = 0 if settings.preset == "paper" else pixels // cell_size(shape, settings) ** 2
     ahead = _frames_under_way(settings, threads) + block_reach(settings) + key_spacing(settings) + key_reach(settings)
     held = min(shape[0], ahead + MAX_TIME_OFFSET + WITNESSES)
-    behind = min(shape[0] - held, max(0, key_reach(settings) * 3 // 2 - 3 * MAX_TIME_OFFSET))
+    behind = min(shape[0] - held, max(0, key_reach(settings) - 2 * MAX_TIME_OFFSET))
     frames = held * frame_bytes + (held + behind) * (4 * pixels + 25 * cells)
     answers = min(shape[0], 2 * block_reach(settings)) * (20 * pixels + 70 * cells)
     studies = min(shape[0], 2 * key_reach(settings) + 1) * 45 * cells

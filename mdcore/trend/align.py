@@ -13,15 +13,15 @@ from mdcore.trend.small import Small
 
 F = np.float32
 
-FOUND, FOUND_AFAR = 0.15, 0.04
+FOUND, FOUND_AFAR = 0.15, 0.015
 """A frame trusted this much counts fully towards a path, and towards best's longer one. Any finer weighting would
 favour the frames that sway least from the reference, and so pull the resting place towards it."""
 
 NEARNESS = 0.8
 """The deviation of the weights over time, as a share of the time scale."""
 
-BEND = 1.5
-"""A path bends if it departs from a longer one by this many times its own variance."""
+BEND, BEND_AREA = 1.2, 14
+"""A path bends if it departs from a longer one by this many times its own variance, over this many cells."""
 
 CENTRE_REACH = 0.6
 FEWEST_IN_CENTRE = 11
@@ -70,7 +70,8 @@ def align(
     if len(nearness) < len(times):
         # A longer path is surer, and right too unless the motion bends by more than sway can account for.
         surer = straight_paths(stack, np.minimum(found, F(FOUND_AFAR)), times, np.ones_like(times), LONG_BANDS).rest
-        rest = surer + (rest - surer) * standing_out(soft((rest - surer) ** 2, 8), soft(path.doubt, 8) * F(BEND))
+        bent = standing_out(soft((rest - surer) ** 2, BEND_AREA), soft(path.doubt, BEND_AREA) * F(BEND))
+        rest = surer + (rest - surer) * bent
         times, trust = times[merged], trust[merged].copy()
     del stack, found
     back = -carried(rest, mismatch(centre, soft(centre, 2), 3), 1)

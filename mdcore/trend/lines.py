@@ -21,7 +21,7 @@ BANDS = (40, 20, 0.1), (12, 12, 1), (0, 8, 2)
 """The blur of each band of velocity and the area that it is judged over, in cells, and what chance gives it, in
 variances of one cell's slope."""
 
-LONG_BANDS = (12, 1, 1), (0, 8, 1.5)
+LONG_BANDS = (12, 1, 1.4), (0, 14, 1.5)
 """Over a longer time a slope is surer, and need not be pooled so widely."""
 
 

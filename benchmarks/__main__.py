@@ -134,7 +134,7 @@ def speed_part(footage: Path | None, size: Size, frames: list[int], scratch: Pat
 def features_part(
     footage: Path | None, size: Size, frames: int, kind: str, only: list[str], scratch: Path | None
 ) -> None:
-    """Times of compiling, start-up, a preview, masks, apply, report and select."""
+    """Times of compiling, start-up, a preview, masks, apply, report, select, movies and the Python API."""
     with _stock(size, frames, footage, scratch) as stock:
         features.run(stock, frames, kind, only)
 

@@ -1,19 +1,26 @@
 """Time the other ways through the product, each as a whole command."""
 
 import shutil
+import sys
 from collections.abc import Collection
 
 import numpy as np
 
 from benchmarks.clips import Stock, tiny_clip
 from benchmarks.table import Table, verdict
-from benchmarks.timing import Timing, time_mdcore
+from benchmarks.timing import Timing, time_command, time_mdcore
 from mdcore.media.picture import plain_picture
 from mdcore.media.writing import write_picture
 
-FEATURES = ("compile", "start", "preview", "mask", "apply", "report", "select")
+FEATURES = ("compile", "start", "preview", "mask", "apply", "report", "select", "movie", "api")
 PREVIEW_SIDE = 512
 SECONDS_ALLOWED = {"compile": 30, "start": 2, "preview": 5}
+SCRIPT = """
+import pathlib, sys
+import mdcore, OpenImageIO
+files = sorted(pathlib.Path(sys.argv[1]).iterdir())
+mdcore.denoise([OpenImageIO.ImageInput.open(str(file)).read_image("unknown") for file in files])
+"""
 
 
 def run(stock: Stock, frames: int, kind: str, features: Collection[str]) -> None:
@@ -58,4 +65,9 @@ def run(stock: Stock, frames: int, kind: str, features: Collection[str]) -> None
         row(
             "select", "select one frame in four", time_mdcore("select", clip, "-o", out / "kept", "-n", -(-frames // 4))
         )
+    if "movie" in features:
+        row("movie", "denoise, with --movie h264", time_mdcore("denoise", clip, "-o", out / "film", "--movie", "h264"))
+        row("movie", "denoise that movie", time_mdcore("denoise", out / "film/plate.mp4", "-o", out / "from-film"))
+    if "api" in features:
+        row("api", "a script that reads and calls mdcore.denoise", time_command(sys.executable, "-c", SCRIPT, clip))
     shutil.rmtree(out)

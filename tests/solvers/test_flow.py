@@ -9,7 +9,7 @@ from numba import njit
 
 from benchmarks.shot import Shot, to_bytes
 from mdcore.compute.patch import patch_gap
-from mdcore.trend.carry import carried
+from mdcore.trend.carry import carried, composed
 from mdcore.trend.flow import flow
 from mdcore.trend.planes import length, warp, words
 from mdcore.trend.small import describe
@@ -68,3 +68,11 @@ def test_a_leaf_carries_its_motion_onto_the_ground_ahead():
     halfway = carried(field, claim, 0.5)
     assert np.abs(halfway[16:24, 20:28] - [20, 0]).max() < 1
     assert not halfway[:, 40:].any()
+
+
+@given(st.integers(0, 2**32), st.integers(1, 9), st.integers(1, 9))
+def test_composing_fields_equals_warping_each(seed, rows, columns):
+    way, *fields = np.random.default_rng(seed).normal(0, 3, (4, rows, columns, 2)).astype(np.float32)
+    # Before version 5, OpenCV rounds positions to a 32nd of a cell.
+    way = np.rint(way * 32) / 32
+    assert np.allclose(composed(way, fields), [warp(field, way) + way for field in fields], atol=1e-4)

@@ -25,7 +25,7 @@ from mdcore.trend.between import trend_at
 from mdcore.trend.keys import Key, Study, make_key, study
 from mdcore.trend.moments import checked_midway
 from mdcore.trend.reference import Reference, most_typical, steadier
-from mdcore.trend.running import Median, running_median
+from mdcore.trend.running import MEDIAN_FRAMES, Median, running_median
 from mdcore.trend.small import Small, describe, shrink
 from mdcore.trend.spans import Span, link
 
@@ -96,7 +96,8 @@ class Guided(Generic[Frame]):
         last = self._last_key(first)
         span, middle = self._run(link, self._keys[first], self._keys[last]), (first + last) // 2
         frames = range(max(first + 1, middle - 2), min(last, middle + 3))
-        if len(frames) < 3:
+        half = MEDIAN_FRAMES // 2  # nearer a shot's end than this, the median lags and is no judge
+        if len(frames) < 3 or len(self.reel.shot_around(middle, half, half)) < MEDIAN_FRAMES:
             return span
         return self._run(checked_midway, span, frames, self._smalls_of(frames), [self._medians[i] for i in frames])
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from mdcore.compute.cells import blended
 from mdcore.compute.proxy import Proxy
+from mdcore.trend.align import FEWEST_IN_CENTRE
 from mdcore.trend.light import steady_light
 from mdcore.trend.merge import warped_median
 from mdcore.trend.planes import Picture, Plane, dilated, enlarged_share, median, mismatch, soft
@@ -20,7 +21,7 @@ PATCH = 5
 SHAPE_SIZE, SWAY_ROOM = 5, 21
 """In cells: anything broader than the first may be flicker, and a leaf sways within a square of the second."""
 
-MEDIAN_FRAMES, FEWEST_FRAMES = 13, 9
+MEDIAN_FRAMES = 13
 """Near the end of a shot the median takes fewer, since it lags unless it sees as many on either side."""
 
 SAME, CLEARLY = 40, 4
@@ -62,6 +63,6 @@ def out_of_step(own: Small, states: list[Picture], still: Plane) -> Plane:
 def follow(trend: Proxy, share: Plane, own_share: Plane, frames: list[Proxy], steps: list[int], cell: int) -> Proxy:
     """Move `trend` by `share` towards the median of `frames`, which are in order of nearness, or towards the first."""
     wanted = enlarged_share(share, cell, trend.shape)
-    count = min(MEDIAN_FRAMES, max(FEWEST_FRAMES, 2 * min(-min(steps), max(steps)) + 1))
+    count = min(MEDIAN_FRAMES, max(FEWEST_IN_CENTRE, 2 * min(-min(steps), max(steps)) + 1))
     middle = warped_median(frames[:count], None, cell, wanted)
     return blended(trend, blended(middle, frames[0], enlarged_share(own_share, cell, trend.shape)), wanted)

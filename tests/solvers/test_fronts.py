@@ -10,7 +10,7 @@ from benchmarks.scenes import render_clips
 from benchmarks.score import closeness
 from mdcore.trend.keys import Key
 from mdcore.trend.moments import checked_midway, moment
-from mdcore.trend.running import out_of_step, running_median
+from mdcore.trend.running import follow, out_of_step, running_median
 from mdcore.trend.small import describe
 from mdcore.trend.spans import link
 from mdcore.trend.taming import Ground, pin
@@ -92,3 +92,9 @@ def test_an_edge_that_the_keys_cannot_follow_is_not_shown_twice():
     lasting = moment(span, 4, 1).lasting
     assert lasting[62:75, 85:105].min() > 0.9
     assert lasting[:, :30].max() == 0
+
+
+def test_someone_in_five_of_the_last_frames_is_outvoted():
+    steps, everywhere = sorted(range(-8, 3), key=abs), np.ones((4, 4), np.float32)
+    frames = [np.full((4, 4), 900 if step >= -2 else 100, np.uint32) for step in steps]
+    assert (follow(frames[0], everywhere, 0 * everywhere, frames, steps, 1) == 100).all()

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from mdcore.media.files import cannot_write, whole_file
 from mdcore.media.formats import EXTENSIONS, MovieFormat
-from mdcore.media.movies import EXACT
+from mdcore.media.movie_frames import EXACT
 
 _REC709 = _VIDEO_RANGE = 1
 _ENCODERS = {"h264": ("libx264", {"crf": "16"}), "prores": ("prores_ks", {"profile": "hq"})}
@@ -41,8 +41,8 @@ def write_movie(
         with whole_file(path) as partial, av.open(str(partial), "w", format=EXTENSIONS[codec][1:]) as container:
             stream = container.add_stream(encoder, exact_rate(fps), options)
             assert isinstance(stream, av.VideoStream)
-            stream.width, stream.height, stream.pix_fmt = columns, rows, pixel_format
             context, converter = stream.codec_context, VideoReformatter()
+            context.width, context.height, context.pix_fmt = columns, rows, pixel_format
             context.thread_count = threads or 0  # 0 is every core
             context.sample_aspect_ratio = Fraction(aspect).limit_denominator(1000)
             context.colorspace = context.color_primaries = context.color_trc = _REC709
@@ -66,4 +66,4 @@ def write_movie(
 def _video_frame(pixels: NDArray) -> av.VideoFrame:
     if pixels.itemsize == 1:
         return av.VideoFrame.from_ndarray(pixels, "rgb24")
-    return av.VideoFrame.from_ndarray(pixels - (pixels >> 8), "rgb48le")  # see DEEP_WHITE
+    return av.VideoFrame.from_ndarray(pixels - (pixels >> 8), "rgb48le")  # swscale takes 255 << 8 for white

@@ -7,19 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import av
-import numpy as np
-from av.video.reformatter import Interpolation, VideoReformatter
-from numpy.typing import NDArray
 
 from mdcore.errors import MdcoreError
 from mdcore.media.formats import check_size
-from mdcore.media.picture import Picture, plain_picture
+from mdcore.media.movie_frames import picture_of
+from mdcore.media.picture import Picture
 
-EXACT = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT | Interpolation.BITEXACT
-DEEP_WHITE = 255 << 8
-"""FFmpeg puts video white here in 16-bit RGB, not at 65535."""
-
-_UNSPECIFIED = 2
 _KEPT = 24
 """Threads ask for frames a little out of order, so those passed on the way to one are kept for a while."""
 
@@ -27,12 +20,12 @@ _KEPT = 24
 class Movie:
     def __init__(self, path: Path, step: int = 1) -> None:
         self._path, self._step = path, step
-        self._lock, self._local = threading.Lock(), threading.local()
+        self._lock = threading.Lock()
         self._passed: dict[int, av.VideoFrame] = {}
         self._frames: Iterator[tuple[int, av.VideoFrame]] = iter(())
         self._next: int | None = None
         with self._opened() as (container, stream):
-            check_size(path, stream.width, stream.height)
+            check_size(path, stream.codec_context.width, stream.codec_context.height)
             self.fps = float(stream.guessed_rate or stream.average_rate or 24)
             self._aspect = float(stream.sample_aspect_ratio or 1)
             self._times, self._keys = self._index(container, stream)
@@ -47,7 +40,7 @@ class Movie:
     @contextmanager
     def _opened(self) -> Iterator[tuple[av.container.InputContainer, av.VideoStream]]:
         try:
-            with av.open(str(self._path), metadata_errors="replace") as container:
+            with av.open(str(self._path)) as container:
                 stream = container.streams.best("video")
                 if not isinstance(stream, av.VideoStream) or not stream.codec_context:
                     raise self._unreadable("it has no picture that FFmpeg can decode")
@@ -124,28 +117,10 @@ class Movie:
             frame = self._frame(index * self._step)
         if frame.is_corrupt:
             raise self._unreadable(f"frame {index * self._step + 1} is damaged")
-        quarter_turns = round(frame.rotation / 90)
-        picture = plain_picture(np.ascontiguousarray(np.rot90(self._rgb(frame), quarter_turns)))
-        picture.main.spec["PixelAspectRatio"] = 1 / self._aspect if quarter_turns % 2 else self._aspect
-        if picture.main.spec.alpha_channel >= 0:
-            picture.main.spec["oiio:UnassociatedAlpha"] = 1
-        return picture
-
-    def _rgb(self, frame: av.VideoFrame) -> NDArray:
-        components = frame.format.components
-        deep, has_alpha = components[0].bits > 8, any(component.is_alpha for component in components)
-        target = (("rgb24", "rgba"), ("rgb48le", "rgba64le"))[deep][has_alpha]
-        is_untagged_hd = frame.colorspace == _UNSPECIFIED and (frame.width >= 1280 or frame.height > 576)
-        is_jpeg = frame.format.name.startswith("yuvj")
-        converter = vars(self._local).setdefault("converter", VideoReformatter())
-        pixels = converter.reformat(
-            frame,
-            format=target,
-            src_colorspace="ITU709" if is_untagged_hd and not is_jpeg else None,
-            interpolation=EXACT,
-            threads=1,
-        ).to_ndarray()
-        if deep and not frame.format.is_rgb and len(components) >= 3:
-            colours = np.minimum(pixels[..., :3], DEEP_WHITE)
-            pixels[..., :3] = colours + (colours >> 8)
-        return pixels
+        try:
+            return picture_of(frame, self._aspect)
+        except av.FFmpegError as error:
+            raise MdcoreError(
+                f"FFmpeg cannot turn {self._path} into RGB, from {frame.format.name} with colour matrix "
+                f"{frame.colorspace}; export it again as Rec. 709 or Rec. 2020."
+            ) from error

@@ -89,18 +89,24 @@ def through_pass(clip, folder, first=0):
 
 
 def save_movie(path, frames, codec="libx264", pix_fmt="yuv420p", matrix="ITU709", tagged=True, **extra):
-    full, rotation, times = extra.pop("full", False), extra.pop("rotation", 0), extra.pop("times", None)
+    """Frames are RGB arrays, or VideoFrames that are ready. `tags` are for the codec, and `extra` for the encoder."""
+    full, times, tags = extra.pop("full", False), extra.pop("times", None), extra.pop("tags", {})
+    turn = {name: extra.pop(name) for name in ("degrees", "hflip", "vflip") if name in extra}
+    if tagged and pix_fmt.startswith("yuv"):
+        tags = {"colorspace": {"ITU709": 1, "ITU601": 6, "BT2020": 9}[matrix], "color_range": 1 + full} | tags
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, Fraction(30000, 1001), {key: str(it) for key, it in extra.items()})
-        stream.height, stream.width, stream.pix_fmt = *frames[0].shape[:2], pix_fmt
-        if tagged and pix_fmt.startswith("yuv"):
-            stream.codec_context.colorspace = {"ITU709": 1, "ITU601": 6}[matrix]
-            stream.codec_context.color_range = 2 if full else 1
-        if rotation:
-            stream.set_display_rotation(rotation)
-        for number, pixels in enumerate(frames):
-            frame = av.VideoFrame.from_ndarray(pixels, "rgb24" if pixels.itemsize == 1 else "rgb48le")
-            frame = frame.reformat(format=pix_fmt, dst_colorspace=matrix, dst_color_range="JPEG" if full else "MPEG")
+        if turn:
+            stream.set_display_rotation(**turn)
+        for number, frame in enumerate(frames):
+            if isinstance(frame, np.ndarray):
+                frame = av.VideoFrame.from_ndarray(frame, "rgb24" if frame.itemsize == 1 else "rgb48le")
+                frame = frame.reformat(format=pix_fmt, dst_colorspace=matrix, dst_color_range=1 + full)
+            if not number:
+                for name, value in ({"width": frame.width, "height": frame.height, "pix_fmt": pix_fmt} | tags).items():
+                    setattr(stream.codec_context, name, value)
+            for name, value in tags.items():
+                setattr(frame, name, value)
             frame.pts = times[number] if times else number
             container.mux(stream.encode(frame))
         container.mux(stream.encode())

@@ -81,10 +81,11 @@ def test_lossless_rgb_is_exact(tmp_path):
     )
 
 
-@pytest.mark.parametrize("degrees", [90, 180, -90])
-def test_rotation_is_applied(tmp_path, degrees):
-    pixels = open_clip(save_movie(tmp_path / "a.mp4", [bars()] * 2, rotation=degrees)).read(0).colours()
-    assert bar_error(np.rot90(pixels, -degrees // 90)) <= 2  # the display matrix turns anticlockwise
+def test_metadata_that_is_not_utf_8_is_no_obstacle(tmp_path):
+    path = save_movie(tmp_path / "a.avi", COUNTED[:3])
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"\xe9t\xe9 "))
+    assert len(open_clip(path)) == 3
 
 
 @pytest.mark.parametrize("size", [(32, 64), (33, 65)])

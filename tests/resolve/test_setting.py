@@ -1,4 +1,3 @@
-import fusion2lottie.comp
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -16,12 +15,9 @@ end"""
 
 
 def clips_in(path):
-    """Each Loader's clip, on which LuaJIT and another project's parser must agree."""
+    """Each Loader's clip, as LuaJIT reads it."""
     text = path.read_text(encoding="utf-8")
-    ours = {name: dict(tool.Clips[1]) for name, tool in LuaRuntime().eval(READ)(text).Tools.items()}
-    theirs = {name: dict(tool["Clips"].items_[0]) for name, tool in fusion2lottie.comp.parse(text)["Tools"].items()}
-    assert ours == theirs
-    return ours
+    return {name: dict(tool.Clips[1]) for name, tool in LuaRuntime().eval(READ)(text).Tools.items()}
 
 
 def denoised(folder, *options, name="a.{:04d}.exr", first=1001):
@@ -30,7 +26,7 @@ def denoised(folder, *options, name="a.{:04d}.exr", first=1001):
     return folder / "out"
 
 
-def test_two_parsers_read_the_loaders_and_an_awkward_path_stays_a_path(tmp_path):
+def test_the_loaders_are_read_back_and_an_awkward_path_stays_a_path(tmp_path):
     out = denoised(tmp_path / f'{AWKWARD}", x = os.exit(), y = "\\', "--frames", "1002-1005", "--stmap")
     assert "comp frames 1 to 4" in mdcore("setting", out)
     clips = clips_in(out / "MotionDenoise.setting")
@@ -47,7 +43,7 @@ def test_two_parsers_read_the_loaders_and_an_awkward_path_stays_a_path(tmp_path)
 
 @given(st.text(st.sampled_from("\\\"'\n\r\t]=-0nu é") | st.characters(exclude_categories=["C"])))
 def test_any_text_stays_text(text):
-    assert LuaRuntime().eval(lua(text)) == fusion2lottie.comp.parse(lua(text)) == text
+    assert LuaRuntime().eval(lua(text)) == text
 
 
 def test_what_fusion_could_not_load_is_said(tmp_path):

@@ -30,6 +30,11 @@ _HOST_VARIABLES = ("PYTHON", "QT_", "TCL_LIBRARY", "TK_LIBRARY", "__PYVENV_LAUNC
 _LIBRARY_PATHS = ("LD_LIBRARY_PATH", "LD_PRELOAD", "DYLD_")
 _STAGES = {"check": "Checking", "solve": "Solving", "encode": "Encoding", "apply": "Applying"}
 _POLL_SECONDS = 0.1
+# On Windows a child looks for DLLs in its parent's folder, where a host may keep an older C++ runtime than ours need.
+_WINDOWS_START = (
+    "import ctypes, runpy, sys; ctypes.windll.kernel32.SetDllDirectoryW(None); "
+    "runpy.run_module(sys.argv.pop(1), run_name='__main__', alter_sys=True)"
+)
 
 
 class Failure(Exception):
@@ -157,7 +162,8 @@ class Mdcore:
     """The mdcore command. Its methods raise Failure or Cancelled, and leave no process behind.
 
     `log` is appended to. `host_folder` is where the host is installed. `on_event` gets each progress line, and
-    `cancelled` is asked at least ten times a second. `module` is for a self-test's own commands.
+    `cancelled` is asked at least ten times a second. `module` is for the hosts' own commands. `variables` are added
+    to the environment.
     """
 
     def __init__(
@@ -169,6 +175,7 @@ class Mdcore:
         module: str = "mdcore",
     ) -> None:
         self.module = module
+        self.variables: Dict[str, str] = {}
         self.log, self.host_folder, self.on_event, self.cancelled = log, host_folder, on_event, cancelled
 
     def denoise(
@@ -238,12 +245,13 @@ class Mdcore:
 
     @contextlib.contextmanager
     def _started(self, arguments: Sequence[str], log: IO[bytes]) -> Iterator[subprocess.Popen]:
-        environment = clean_environment(os.environ, self.host_folder)
+        environment = {**clean_environment(os.environ, self.host_folder), **self.variables}
         python = os.environ.get("MDCORE_PYTHON") or record()["python"]
         if python == record()["python"] and record()["pythonpath"]:
             environment["PYTHONPATH"] = record()["pythonpath"]
         # -P keeps the working folder off sys.path. -I would also hide an install made with pip's --user.
-        command = [python, "-P", "-X", "utf8", "-m", self.module, *arguments]
+        start = ["-c", _WINDOWS_START] if sys.platform == "win32" else ["-m"]
+        command = [python, "-P", "-X", "utf8", *start, self.module, *arguments]
         log.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {command}\n".encode())
         try:
             process = subprocess.Popen(
@@ -262,6 +270,8 @@ class Mdcore:
         said = next((line for line in reversed(lines[-3:]) if re.search("Error|No module|Unknown option", line)), "")
         if "No module named" in said or "Unknown option" in said:
             return Failure(f"mdcore is not installed properly: {said}", REINSTALL, self.log)
+        if "DLL load failed" in said:
+            return Failure(said, "Install Microsoft's latest Visual C++ Redistributable, and try again.", self.log)
         how = f"was ended by signal {-status}" if status < 0 else f"stopped with status {status}"
         remedy = "It may have run out of memory: close other programs and try again. If not, run 'mdcore doctor'."
         return Failure(f"mdcore {how}. {said}".strip(), remedy, self.log)

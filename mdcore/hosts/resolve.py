@@ -22,6 +22,7 @@ LIBRARY = "MotionDenoise"
 ENCODINGS: dict[str, Encoding] = {".exr": "linear", ".hdr": "linear", ".dpx": "log", ".cin": "log"}
 """What footage usually holds when the project does not manage colour. Any other is display."""
 
+_APP_STORE = "com.blackmagic-design.DaVinciResolveLite"
 _PYTHON_ENTRIES = {
     ("Comp", "Denoise"): "denoise_node",
     ("Comp", "Cancel"): "cancel",
@@ -52,7 +53,7 @@ def host_folders(platform: str, home: Path, appdata: Path) -> list[tuple[Path, P
         return [(resolve, resolve / "Support/Fusion"), (fusion, fusion)]
     if platform == "darwin":
         maker = home / "Library/Application Support/Blackmagic Design"
-        store = home / "Library/Containers/com.blackmagic-design.DaVinciResolveLite"
+        store = home / "Library/Containers" / _APP_STORE
         return [
             (maker / "DaVinci Resolve", maker / "DaVinci Resolve/Fusion"),
             (maker / "Fusion", maker / "Fusion"),
@@ -69,6 +70,10 @@ def found_folders() -> list[Path]:
     return [folder for sign, folder in known if sign.is_dir()] or [known[0][1]]
 
 
+def _is_sandboxed(root: Path) -> bool:
+    return _APP_STORE in root.parts
+
+
 def files_for(root: Path) -> dict[Path, bytes]:
     source, library = shipped("resolve_script"), root / LIBRARY
     encodings = {"choices": get_args(Encoding), "by_extension": ENCODINGS}
@@ -78,22 +83,24 @@ def files_for(root: Path) -> dict[Path, bytes]:
         library / "encodings.json": json.dumps(encodings).encode(),
         root / "Fuses/MotionDenoiseApply.fuse": (source / "MotionDenoiseApply.fuse").read_bytes(),
     }
-    for (page, name), entry in _PYTHON_ENTRIES.items():
+    for (page, name), entry in () if _is_sandboxed(root) else _PYTHON_ENTRIES.items():
         launcher = _LAUNCHER.format(library=str(library), entry=entry)
         files[root / "Scripts" / page / MENU / f"{name}.py"] = launcher.encode()
     for name, body in _LUA_ENTRIES.items():
-        parts = [_lua_facts().encode(), *((source / "lua" / part).read_bytes() for part in ("shared.lua", body))]
+        parts = [_lua_facts(root).encode(), *((source / "lua" / part).read_bytes() for part in ("shared.lua", body))]
         files[root / "Scripts/Comp" / MENU / f"{name}.lua"] = b"\n".join(parts)
     return files
 
 
-def _lua_facts() -> str:
-    facts = {
+def _lua_facts(root: Path) -> str:
+    facts: dict[str, object] = {
         "mdcore": [sys.executable, "-P", "-m", "mdcore"],
         "windows": sys.platform == "win32",
         "context": context_frames(Settings(preset="best")),
         "encodings": ENCODINGS,
     }
+    if _is_sandboxed(root):  # the one folder that both it and a terminal may use; its own HOME is its container
+        facts["movies"] = str(Path.home() / "Movies")
     return f"-- Written by mdcore install resolve.\nlocal INSTALL = {lua(facts)}\n"
 
 
@@ -124,5 +131,7 @@ def command(dest: Path | None, undo: bool) -> None:
         else:
             install_files(files_for(root), root / LIBRARY / "installed.txt")
             click.echo(f"Installed in {root}.")
+            if _is_sandboxed(root):
+                click.echo("The App Store's Resolve cannot start mdcore, so use Export Plate, then Load Result.")
     if not undo:
         click.echo(f"Restart Resolve or Fusion, then look under Workspace > Scripts > Comp > {MENU}.")

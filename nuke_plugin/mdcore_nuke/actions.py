@@ -45,6 +45,7 @@ def _solve(node: Denoiser, pulled: Pulled, slot: str, runner: Callable[..., None
     folder = pulled.folder
 
     def work(mdcore: Mdcore) -> Event:
+        mdcore.variables = pulled.variables
         return mdcore.denoise(str(folder / "input"), folder / "out", pulled.settings, pulled.frames)
 
     def then(outcome: Callable[[], Event]) -> None:
@@ -61,9 +62,10 @@ def _solve(node: Denoiser, pulled: Pulled, slot: str, runner: Callable[..., None
 
 def submit(node: Denoiser) -> None:
     scheduler, extra = node.text("scheduler"), split_options(node.typed("farm_options"))
-    folder, frames, settings = pull(node, node.wanted_frames())
+    folder, frames, settings, variables = pull(node, node.wanted_frames())
 
     def work(mdcore: Mdcore) -> Event:
+        mdcore.variables = variables
         return mdcore.submit(str(folder / "input"), folder / "out", settings, scheduler, frames, extra)
 
     def then(outcome: Callable[[], Event]) -> None:

@@ -11,6 +11,7 @@ import nuke
 from mdcore_host import Cancelled, Failure, frames_to_pull, options
 
 from mdcore_nuke.cache import frame_path, new_run
+from mdcore_nuke.colour import colour_variables
 from mdcore_nuke.denoiser import Denoiser, Frames
 from mdcore_nuke.script import Node, full_size
 from mdcore_nuke.status import is_busy
@@ -23,6 +24,7 @@ class Pulled(NamedTuple):
     folder: Path
     frames: Frames
     settings: dict[str, Any]
+    variables: dict[str, str]
 
 
 def pull(node: Denoiser, frames: Frames) -> Pulled:
@@ -37,6 +39,7 @@ def pull(node: Denoiser, frames: Frames) -> Pulled:
     needed = frames_to_pull(node.text("preset"), int(node.number("time_scale")), frames, available)
     settings = node.settings(needed)
     options(settings)  # so that a bad value is refused before the long render
+    variables = colour_variables(settings["encoding"])
     folder = new_run(node)
     try:
         _render_inputs(node, folder, needed, view)
@@ -46,7 +49,7 @@ def pull(node: Denoiser, frames: Frames) -> Pulled:
     (folder / RECORD).write_text(json.dumps({"frames": frames, "key": node.key()}))
     if node.input(1):
         settings.update(mask=str(folder / "mask"), mask_channel="A")
-    return Pulled(folder, frames, settings)
+    return Pulled(folder, frames, settings, variables)
 
 
 def _render_inputs(node: Denoiser, folder: Path, frames: Frames, view: str) -> None:

@@ -26,7 +26,7 @@ class Node:
         return nuke.exists(f"{self.name}.{knob}")
 
     def text(self, knob: str) -> str:
-        return nuke.value(f"{self.name}.{knob}")
+        return nuke.value(f"{self.name}.{knob}") or ""
 
     def number(self, knob: str) -> float:
         return nuke.numvalue(f"{self.name}.{knob}")

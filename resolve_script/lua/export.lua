@@ -29,7 +29,7 @@ end
 
 -- Nil if the user cancels.
 local function ask_for_folder()
-	local folder = fusion:GetData(FOLDER) or home() .. "/MotionDenoise"
+	local folder = fusion:GetData(FOLDER) or (INSTALL.movies or home()) .. "/MotionDenoise"
 	if ASK_FOR_FOLDER then
 		local shown, answers = pcall(function()
 			return comp:AskUser("Export Plate", { { "Folder", "PathBrowse", Name = "Folder", Default = folder } })
@@ -60,10 +60,20 @@ local function new_folder(parent, source)
 	return stem .. count
 end
 
+local function manages_colour()
+	local project = resolve and resolve:GetProjectManager():GetCurrentProject()
+	if not project then
+		return false
+	end
+	local timeline = project:GetCurrentTimeline()
+	local is_custom = timeline and tonumber(timeline:GetSetting("useCustomSettings") or 0) == 1 -- text or a number
+	local own = is_custom and timeline:GetSetting("colorScienceMode") or ""
+	return (own ~= "" and own or project:GetSetting("colorScienceMode")) ~= "davinciYRGB"
+end
+
 -- The Saver's EXRs hold whatever the comp works in, so they cannot say this themselves.
 local function encoding_of(tool)
-	local project = resolve and resolve:GetProjectManager():GetCurrentProject()
-	if project and project:GetSetting("colorScienceMode") ~= "davinciYRGB" then
+	if manages_colour() then
 		return "linear"
 	end
 	while upstream(tool) do

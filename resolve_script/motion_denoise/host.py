@@ -23,7 +23,15 @@ def encodings() -> Dict[str, Any]:
 
 def say(text: str) -> None:
     """To the Console, which may take nothing but ASCII."""
-    print(f"{TITLE}: {text}".encode("ascii", "backslashreplace").decode(), flush=True)
+    print(f"{TITLE}: {text}".encode("ascii", "backslashreplace").decode())
+    if hasattr(sys.stdout, "flush"):  # Resolve's own has none
+        sys.stdout.flush()
+
+
+def setting(owner: Any, name: str) -> str:
+    """Of a project or a timeline. Resolve gives one as text and another as a number."""
+    value = owner.GetSetting(name)
+    return f"{value:g}" if isinstance(value, (int, float)) else value or ""
 
 
 def text_box(name: str, text: str, lines: int) -> Dict[Any, Any]:
@@ -50,9 +58,17 @@ class Host:
 
     def encoding_of(self, source: Tool) -> str:
         """The Saver's EXRs hold whatever the comp works in, so they cannot say this themselves."""
-        if self.project() and self.project().GetSetting("colorScienceMode") != "davinciYRGB":
+        if self._manages_colour():
             return "linear"
         return encodings()["by_extension"].get(Path(footage_of(source)).suffix.lower(), "display")
+
+    def _manages_colour(self) -> bool:
+        project = self.project()
+        if not project:
+            return False
+        timeline = project.GetCurrentTimeline()
+        own = timeline and setting(timeline, "useCustomSettings") == "1" and setting(timeline, "colorScienceMode")
+        return (own or setting(project, "colorScienceMode")) != "davinciYRGB"
 
     def has_dialogs(self) -> bool:
         return bool(self.comp) and callable(self.comp.AskUser)  # a method that is withheld reads as None

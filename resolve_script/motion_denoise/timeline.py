@@ -10,7 +10,7 @@ from typing import Any, Iterator
 
 from mdcore_host import Failure
 
-from .host import TITLE, Host, say
+from .host import TITLE, Host, say, setting
 from .nodes import Comp
 
 Item = Any
@@ -47,7 +47,7 @@ def _check(timeline: Any, item: Item) -> None:
     media = item.GetMediaPoolItem()
     if not media:
         raise Failure(f"{item.GetName()} is a title or generator, with no footage.", "Disable its track, and retry.")
-    rate = float(timeline.GetSetting("timelineFrameRate").split()[0])  # it may end in DF
+    rate = float(setting(timeline, "timelineFrameRate").split()[0])  # it may end in DF
     if abs(float(media.GetClipProperty("FPS")) - rate) > 0.01 or _is_retimed(item):
         raise Failure(f"{item.GetName()} is retimed, or differs from the timeline in frame rate.", _ON_FUSION_PAGE)
     if item.GetFusionCompCount() > 1:

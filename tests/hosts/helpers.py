@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -15,6 +16,13 @@ def unavailable(what):
 
 def need(program):
     return shutil.which(program) or unavailable(program)
+
+
+def need_python(version):
+    python = need(f"python{version}")
+    if subprocess.run([python, "-V"], capture_output=True).returncode:
+        unavailable(f"a python{version} that starts")
+    return python
 
 
 def install(*arguments, status=0):

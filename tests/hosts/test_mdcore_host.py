@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import click
 import psutil
@@ -132,3 +133,23 @@ def test_a_lost_record_says_to_install_again(monkeypatch):
     monkeypatch.setattr(mdcore_host, "RECORD", Path(sys.prefix, "absent.json"))
     with pytest.raises(Failure, match="mdcore install"):
         mdcore_host.controls()
+
+
+def test_on_windows_the_hosts_dll_folder_is_reset_before_mdcore_loads(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import ctypes, sys, types\n"
+        "reset = lambda folder: print('reset to', folder, 'mdcore' in sys.modules, file=sys.stderr)\n"
+        "ctypes.windll = types.SimpleNamespace(kernel32=types.SimpleNamespace(SetDllDirectoryW=reset))"
+    )
+    record = mdcore_host.record() | {"pythonpath": os.pathsep.join([str(tmp_path), *sys.path])}
+    monkeypatch.setattr(mdcore_host, "record", lambda: record)
+    monkeypatch.setattr(mdcore_host, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(mdcore_host, "_detached", dict)
+    with pytest.raises(Failure, match=r"no .*job\.yaml"):
+        Mdcore(tmp_path / "log").status(tmp_path)
+    assert "reset to None False" in (tmp_path / "log").read_text()
+
+
+def test_a_dll_that_will_not_load_leads_to_the_redistributable(running):
+    with pytest.raises(Failure, match="Redistributable"):
+        running("raise ImportError('DLL load failed while importing OpenImageIO')").run(["denoise"])

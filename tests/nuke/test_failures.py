@@ -83,10 +83,19 @@ def test_a_render_that_fails_or_is_cancelled_leaves_nothing(nuke, node, tmp_path
 
 
 def test_mdcores_own_error(nuke, node):
-    node.set("encoding", "--no such <space>")
+    node.set("memory", "0.1")
     message, log = failed(nuke, node)
+    assert message.startswith("This job needs about")
+    assert "0.1 GB is allowed" in log
+
+
+def test_an_unknown_colour_space_is_refused_before_the_render(nuke, node):
+    node.set("encoding", "--no such <space>")
+    nuke.before_frame = pytest.fail
+    nuke.press(node, "solve")
+    message, _, log = nuke.said.pop().partition("\nLog: ")
     assert message.startswith("encoding is '--no such <space>'; give linear")
-    assert "no such <space>" in log
+    assert "no such <space>" in Path(log).read_text(encoding="utf-8")
 
 
 def test_the_real_solver_is_killed(nuke, node):

@@ -17,7 +17,7 @@ from mdcore.settings import MAX_TIME_OFFSET, Resources, Settings
 from tests.hosts.helpers import need
 from tests.media.making import load_all
 from tests.nuke.standin.graph import Node, paste
-from tests.nuke.standin.pictures import RGB, Renderer
+from tests.nuke.standin.pictures import RGB, Renderer, frame_range
 
 SHAPE = (MAX_TIME_OFFSET + 2, 12, 16)
 CHANNELS = [*RGB, "rgba.alpha", "depth.Z"]
@@ -86,6 +86,12 @@ def test_a_flipped_sign_is_noticed(nuke, read, tmp_path, right, wrong):
     expected = load_all(tmp_path / "out").view(np.uint32)
     assert np.array_equal(applied(nuke, text, *sources), expected)
     assert (applied(nuke, re.sub(right, wrong, text), *sources) != expected).mean() > 0.5
+
+
+def test_apply_has_the_pictures_frame_range(nuke, read):
+    node = paste(text_of("MotionDenoiseApply"), nuke.script)[0]
+    node.inputs = [read_layer(nuke, read), read(nuke, random_pass(), first=995, name="pass")]
+    assert frame_range(node) == (1001, 1000 + SHAPE[0])
 
 
 def test_st_warp_agrees_on_the_passes_directions(nuke, read, tmp_path):

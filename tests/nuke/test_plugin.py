@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.hosts.helpers import need, unavailable
+from tests.hosts.helpers import need_python
 
 
 def test_it_passes_mypy_against_nukes_stubs(plugin, tmp_path):
@@ -16,9 +16,7 @@ def test_it_passes_mypy_against_nukes_stubs(plugin, tmp_path):
 
 
 def test_the_self_test_passes_in_python_3_7(start, plugin):
-    python, nuke = need("python3.7"), start(gui=False)
-    if subprocess.run([python, "-V"], capture_output=True).returncode:
-        unavailable("a python3.7 that starts")
+    python, nuke = need_python("3.7"), start(gui=False)
     command = [python, "-I", Path(__file__).with_name("far_nuke.py"), plugin, plugin / "mdcore_self_test.py"]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(command, text=True, **pipes) as process:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from mdcore.compute.tone import CURVE_VALUES
 from mdcore.job.job import load_job
 from mdcore.job.run import denoise
 from mdcore.job.settings import Options
@@ -188,3 +189,24 @@ def test_check_install(nuke, node):
     do(nuke, node, "check")
     assert "it can start mdcore" in nuke.said[0]
     assert "numba" in nuke.said[0]
+
+
+SHOW_CONFIG = """ocio_profile_version: 1
+roles: {default: light, scene_linear: light}
+displays: {screen: [!<View> {name: raw, colorspace: light}]}
+colorspaces:
+  - !<ColorSpace> {name: light}
+  - !<ColorSpace> {name: show plate, to_reference: !<ExponentTransform> {value: [3, 3, 3, 1]}}
+"""
+
+
+@pytest.mark.parametrize(("config", "knob"), [("custom", "customOCIOConfigPath"), ("aces_1.2", "OCIOConfigPath")])
+def test_a_colour_space_comes_from_the_scripts_own_config(nuke, node, tmp_path, config, knob):
+    (tmp_path / "show.ocio").write_text(SHOW_CONFIG)
+    for name, value in {"colorManagement": "OCIO", "OCIO_config": config, knob: str(tmp_path / "show.ocio")}.items():
+        nuke.script.set(name, value)
+    node.set("encoding", "show plate")
+    do(nuke, node, "solve")
+    assert not nuke.said
+    curve = load_job(Path(node.knobs["result"], "out")).tone.curve
+    assert np.interp(0.5, CURVE_VALUES, curve) == pytest.approx(0.125, abs=1e-3)

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from contextlib import nullcontext, redirect_stdout
 from pathlib import Path
 
 from tests.resolve import fake_tools
@@ -133,6 +134,13 @@ def _answer(control, answers):
     return value if isinstance(value, str) else float(value)
 
 
+class Console:
+    """Resolve's sys.stdout, which has no flush."""
+
+    def __init__(self, stream):
+        self.write = stream.write
+
+
 class Fusion(Strict):
     """`answers` is what the user changes in a dialog, or None to cancel it."""
 
@@ -153,7 +161,8 @@ class Fusion(Strict):
             return run_script(script, names)
         for module in [name for name in sys.modules if name.startswith(("motion_denoise", "mdcore_host"))]:
             del sys.modules[module]  # each script is a new process
-        return exec(script.read_text(), names)
+        with nullcontext() if isinstance(sys.stdout, Console) else redirect_stdout(Console(sys.stdout)):
+            return exec(script.read_text(), names)
 
     def GetCurrentComp(self):
         return self.comp
@@ -214,16 +223,25 @@ class Item(Strict):
         return True
 
 
-class Resolve(Strict):
-    """It is also its own project manager, project, media pool and timeline."""
-
-    def __init__(self, fusion):
-        self.fusion, self.page, self.tracks, self.track_names, self.includes_end = fusion, "fusion", [[]], {}, False
-        self.settings = {"colorScienceMode": "davinciYRGB", "timelineFrameRate": "24"}
-        self.GetProjectManager = self.GetCurrentProject = self.GetMediaPool = self.GetCurrentTimeline = lambda: self
+class Project(Strict):
+    def __init__(self, resolve):
+        self.settings = {"colorScienceMode": "davinciYRGB", "timelineFrameRate": 24.0}
+        self.GetMediaPool = self.GetCurrentTimeline = lambda: resolve
 
     def GetSetting(self, name):
         return self.settings[name]
+
+
+class Resolve(Strict):
+    """It is also its own project manager, media pool and timeline. A setting may be text or a number."""
+
+    def __init__(self, fusion):
+        self.fusion, self.page, self.tracks, self.track_names, self.includes_end = fusion, "fusion", [[]], {}, False
+        self.project, self.settings = Project(self), {"useCustomSettings": "0", "timelineFrameRate": 24.0}
+        self.GetProjectManager, self.GetCurrentProject = lambda: self, lambda: self.project
+
+    def GetSetting(self, name):
+        return self.settings.get(name, "")
 
     def GetCurrentPage(self):
         return self.page

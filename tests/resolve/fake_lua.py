@@ -96,7 +96,8 @@ FUSE_HOST = """function(source, printed)
     env.FuRegisterClass = function(name, kind, facts)
         assert(name:match("^%a[%w_]*$") and facts.REGS_Category and facts.REGS_OpIconString)
     end
-    local function socket(_, label, id)
+    local required = {}
+    local function input_or_output(_, label, id)
         return {
             GetValue = function(_, request) return request.fetch(id, request.Time) end,
             GetSource = function(_, time, flags)
@@ -106,11 +107,20 @@ FUSE_HOST = """function(source, printed)
             Set = function(_, request, image) request.output = image end,
         }
     end
-    env.self = { Name = "Apply1", AddInput = socket, AddOutput = socket }
+    local function input(tool, label, id, facts)
+        required[id] = facts.INP_Required ~= false or nil
+        return input_or_output(tool, label, id)
+    end
+    env.self = { Name = "Apply1", AddInput = input, AddOutput = input_or_output }
     setfenv(assert(loadstring(source)), env)()
     env.Create()
     return new_image, function(time, fetch, address)
         env.request = { Time = time, fetch = fetch, GetFlags = function() return 1 end }
+        for id in pairs(required) do -- Fusion fails the tool without calling it
+            if not fetch(id, time) then
+                return false
+            end
+        end
         env.Process(env.request)
         local out = env.request.output
         if out then

@@ -111,18 +111,25 @@ def test_the_dialog_remembers_but_keeps_one_shots_range_from_another(fusion):
     assert defaults() == [9, 2, str(fusion.temp), 0]
 
 
+MANAGED, UNMANAGED = ({"colorScienceMode": it} for it in ("davinciYRGBColorManagedv2", "davinciYRGB"))
+
+
 @pytest.mark.parametrize(
-    ("science", "path", "encoding"),
+    ("science", "timeline", "path", "encoding"),
     [
-        ("davinciYRGB", "a.MOV", "display"),
-        ("davinciYRGB", "a_[0001-0100].EXR", "linear"),
-        ("davinciYRGBColorManagedv2", "a.mov", "linear"),
-        ("acescct", "a.dpx", "linear"),
-        (None, "a.0001.dpx", "log"),
+        ("davinciYRGB", {}, "a.MOV", "display"),
+        ("davinciYRGB", {}, "a_[0001-0100].EXR", "linear"),
+        ("davinciYRGBColorManagedv2", {}, "a.mov", "linear"),
+        ("acescct", {}, "a.dpx", "linear"),
+        ("davinciYRGB", MANAGED | {"useCustomSettings": "1"}, "a.mov", "linear"),
+        ("davinciYRGB", MANAGED | {"useCustomSettings": "0"}, "a.mov", "display"),
+        ("acescct", UNMANAGED | {"useCustomSettings": 1.0}, "a.mov", "display"),
+        (None, {}, "a.0001.dpx", "log"),
     ],
 )
-def test_the_encoding_follows_the_project_and_the_footage(fusion, science, path, encoding):
-    fusion.resolve.settings["colorScienceMode"] = science
+def test_the_encoding_follows_the_timeline_the_project_and_the_footage(fusion, science, timeline, path, encoding):
+    fusion.resolve.project.settings["colorScienceMode"] = science
+    fusion.resolve.settings |= timeline
     fusion.resolve = science and fusion.resolve  # Fusion Studio has none
     comp = fusion.open(footage(), path=path)
     comp.AddTool("BrightnessContrast", False)

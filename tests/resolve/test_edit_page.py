@@ -52,3 +52,10 @@ def test_a_clip_that_could_not_be_lined_up_is_refused(fusion, item, capsys, chan
     assert words in capsys.readouterr().out
     assert fusion.console_shown
     assert fusion.resolve.tracks == [[item]]
+
+
+@pytest.mark.parametrize(("timeline", "clip"), [(23.976, "23.976"), ("29.97 DF", 29.97), (25, 25.0), ("24", "24")])
+def test_a_frame_rate_may_be_text_or_a_number(fusion, item, timeline, clip):
+    fusion.resolve.settings["timelineFrameRate"], item.media.fps, fusion.answers = timeline, clip, None
+    fusion.choose("Denoise Clip", "Edit")
+    assert "preset" in fusion.dialog

@@ -36,7 +36,6 @@ def test_any_offsets_are_followed_and_held_to_the_frame(seed, rows, columns):
 @pytest.mark.parametrize(
     ("displacement", "words"),
     [
-        (None, "Connect an image"),
         (np.full((4, 4, 4), 0.5), "not a pass"),
         (np.full((4, 4, 4), np.nan), "not a pass"),
         (np.full((4, 4, 4), 9), "not a pass"),
@@ -54,3 +53,9 @@ def test_under_proxy_it_shows_the_input_and_says_so():
     fuse, clip = Fuse(), np.random.default_rng(0).random((1, 4, 4, 4), np.float32)
     np.testing.assert_array_equal(fuse.process(0, frames_of(clip), np.full((4, 4, 4), 0.5), proxy=2), clip[0])
     assert "Proxy" in fuse.printed[0]
+
+
+def test_outside_the_solved_range_the_picture_passes_through():
+    fuse, clip = Fuse(), np.random.default_rng(0).random((1, 4, 4, 4), np.float32)
+    np.testing.assert_array_equal(fuse.process(0, frames_of(clip), None), clip[0])
+    assert not fuse.printed

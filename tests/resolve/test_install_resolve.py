@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.resolve.helpers import mdcore
+from tests.resolve.fake_host import Fusion
+from tests.resolve.helpers import footage, mdcore
 
 
 def files_in(folder):
@@ -64,3 +65,20 @@ def test_what_runs_in_the_host_is_python_3_6_with_the_standard_library(installed
                 imported.add(node.module)
     assert imported - sys.stdlib_module_names == {"mdcore_host", "motion_denoise"}
     assert not imported & {"__future__", "dataclasses"}
+
+
+def test_the_app_store_build_is_led_to_export_plate(tmp_path, monkeypatch):
+    container = tmp_path / "Library/Containers/com.blackmagic-design.DaVinciResolveLite/Data"
+    container.mkdir(parents=True)
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "home", lambda: tmp_path)
+        patch.setattr("mdcore.hosts.resolve.sys.platform", "darwin")
+        assert "cannot start mdcore" in mdcore("install", "resolve")
+    root = container / "Library/Application Support/Fusion"
+    assert {path.stem for path in root.glob("Scripts/*/*/*")} == {"Export Plate", "Load Result"}
+    monkeypatch.setenv("HOME", str(container))
+    fusion = Fusion(root, tmp_path)
+    fusion.answers = {}
+    fusion.open(footage())
+    fusion.choose("Export Plate")
+    assert f"{tmp_path}/Movies/MotionDenoise/MediaIn1_" in fusion.messages[0]

@@ -128,7 +128,10 @@ def _apply() -> Graph:
         result = graph.add("Keymix", f"Take{_named(dt)}", inputs, (0, row), channels="all", maskChannel=RGB[0])
     clean = graph.add("Remove", "Clean", [result], (0, row + 1), operation="remove", channels="mdtmp")
     bounds = graph.add("Copy", "Bounds", [picture, given], (edge, row + 2), from0="none", to0="none", bbox="union")
-    graph.add("Output", "Output1", [graph.add("CopyBBox", "Trim", [clean, bounds], (0, row + 2))], (0, row + 3))
+    trimmed = graph.add("CopyBBox", "Trim", [clean, bounds], (0, row + 2))
+    # Keymix joins its inputs' frame ranges, which the taps have shifted both ways.
+    ends = {end: expression(f"{picture}.{end}") for end in ("first_frame", "last_frame")}
+    graph.add("Output", "Output1", [graph.add("FrameRange", "Range", [trimmed], (0, row + 3), **ends)], (0, row + 4))
     return graph
 
 

@@ -9,13 +9,15 @@ COMMON = {"name": "", "xpos": "0", "ypos": "0", "selected": "false", "label": ""
 PAIRS = {f"{end}{at}": "none" if at else "rgba.alpha" for end in ("from", "to") for at in range(4)}
 # Names and defaults as in Nuke 17.
 KNOBS = {
-    "Root": {"proxy": "false", "colorManagement": "Nuke"},
+    "Root": {"proxy": "false", "colorManagement": "Nuke"}
+    | {"OCIO_config": "nuke-default", "OCIOConfigPath": "", "customOCIOConfigPath": ""},
     "Group": {},
     "Input": {"number": "0"},
     "Output": {},
     "BlackOutside": {},
     "CopyBBox": {},
     "Switch": {"which": "0"},
+    "FrameRange": {"first_frame": "0", "last_frame": "0"},
     "TimeOffset": {"time_offset": "0"},
     "Multiply": {"value": "1"},
     "Expression": {"expr0": ""},

@@ -160,7 +160,7 @@ class Nuke:
     @main_thread
     def value(self, name):
         node, knob = self._knob(name)
-        return node.text(knob)
+        return node.text(knob) or None
 
     @main_thread
     def numvalue(self, name):

@@ -14,6 +14,7 @@ from tests.nuke.standin.graph import Formula
 
 RGBA = {"R": "rgba.red", "G": "rgba.green", "B": "rgba.blue", "A": "rgba.alpha"}
 RGB = list(RGBA.values())[:3]
+ENDS = ("first_frame", "last_frame")
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,12 @@ def source_of(node, number):
 def frame_range(node):
     if node.kind == "Read":
         return int(node.number("first")), int(node.number("last"))
+    if node.kind == "FrameRange":
+        links = (node.knobs[knob].fields[0].split(".") for knob in ENDS)
+        return tuple(frame_range(node.parent.child(name))[ENDS.index(knob)] for name, knob in links)
+    if node.kind == "Keymix":
+        firsts, lasts = zip(*map(frame_range, node.inputs), strict=True)
+        return min(firsts), max(lasts)
     shift = int(node.number("time_offset")) if node.kind == "TimeOffset" else 0
     return tuple(end + shift for end in frame_range(source_of(node, 0)))
 
@@ -107,7 +114,7 @@ class Renderer:
         if (node, frame) not in self._done:
             if node.number("disable", frame):
                 self._done[node, frame] = self(node.input(0), frame)
-            elif node.kind in ("Group", "Input", "Output", "Write"):
+            elif node.kind in ("Group", "Input", "Output", "Write", "FrameRange"):
                 self._done[node, frame] = self(source_of(node, 0), frame)
             else:
                 self._done[node, frame] = getattr(self, node.kind)(node, frame)

@@ -1,19 +1,21 @@
 """Arrays in, arrays out. Clips are frames x rows x columns, with channels last if there are any."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from mdcore.compute.proxy import Proxy
 from mdcore.compute.tone import Encoding, to_proxy
 from mdcore.errors import MdcoreError
 from mdcore.settings import MAX_TIME_OFFSET, Resources, Settings
-from mdcore.solvers.footage import Box, Solved
+from mdcore.solvers.checks import checked_crop
+from mdcore.solvers.footage import Box, Displacement, Solved
 from mdcore.solvers.gather import gather
 from mdcore.solvers.plan import make_plan, tone_for
-from mdcore.solvers.regions import overlap, whole_frame
 from mdcore.solvers.solve import solve
 
 Clip = NDArray | Sequence[NDArray]
@@ -35,11 +37,13 @@ class ArrayFootage:
     def __init__(
         self, clip: Clip, settings: Settings, encoding: Encoding | None = None, mask: NDArray | None = None
     ) -> None:
-        _check_clip(clip)
+        clip = _as_clip(clip)
+        if encoding not in (None, *get_args(Encoding)):
+            raise MdcoreError(f"encoding is {encoding!r}; give one of {', '.join(get_args(Encoding))}.")
         if clip[0].dtype not in DEPTHS:
             raise MdcoreError(f"The frames are {clip[0].dtype}; convert them to one of {', '.join(DEPTHS)}.")
         self.shape: tuple[int, int, int] = (len(clip), clip[0].shape[0], clip[0].shape[1])
-        self._clip, self._mask = clip, None if mask is None else _as_mask(np.asarray(mask), self.shape)
+        self._clip, self._mask = clip, None if mask is None else _as_mask(_as_array(mask, "The mask"), self.shape)
         samples = [np.atleast_3d(frame) for frame in clip[:: -(-len(clip) // 5)]]
         colours = [frame[..., : 3 if frame.shape[2] >= 3 else 1] for frame in samples]
         self.tone = tone_for(settings, colours, encoding or ("linear" if clip[0].dtype.kind == "f" else "display"))
@@ -54,11 +58,22 @@ class ArrayFootage:
         return self._mask[index] if self._mask is not None and self._mask.ndim == 3 else self._mask
 
 
-def _check_clip(clip: Clip) -> None:
+def _as_array(values: ArrayLike, name: str) -> NDArray:
+    with suppress(ValueError):  # rows of unequal length
+        if (array := np.asarray(values)).dtype.kind in "biufc":
+            return array
+    raise MdcoreError(f"{name} is not an array of numbers; give a NumPy array, or lists of equal lengths.")
+
+
+def _as_clip(clip: Clip) -> Clip:
+    """Frames in a list stay apart, since stacking them would copy the clip."""
+    is_list = isinstance(clip, Sequence)
+    clip = [_as_array(frame, "A frame") for frame in clip] if is_list else np.atleast_1d(_as_array(clip, "The clip"))
     if not len(clip) or clip[0].ndim not in (2, 3) or not clip[0].size:
         raise MdcoreError("A clip needs at least one frame of rows x columns, or of rows x columns x channels.")
     if any((frame.shape, frame.dtype) != (clip[0].shape, clip[0].dtype) for frame in clip):
         raise MdcoreError("The frames differ in size, channels or depth; make them all alike.")
+    return clip
 
 
 def _as_mask(mask: NDArray, shape: tuple[int, int, int]) -> NDArray[np.uint8]:
@@ -66,6 +81,14 @@ def _as_mask(mask: NDArray, shape: tuple[int, int, int]) -> NDArray[np.uint8]:
         raise MdcoreError(f"The mask's shape is {mask.shape}; make it {shape[1:]} or {shape}.")
     full = np.iinfo(mask.dtype).max if mask.dtype.kind == "u" else 1
     return np.rint(np.clip(np.nan_to_num(mask.astype(np.float32) / full), 0, 1) * 255).astype(np.uint8)
+
+
+def _as_offsets(values: NDArray) -> Displacement:
+    with np.errstate(invalid="ignore"):
+        offsets = values.real.astype(np.int16, copy=False)
+    if values.dtype != np.int16 and (changed := values[offsets != values]).size:
+        raise MdcoreError(f"The displacement holds {changed[0]}; give whole numbers that stay within the clip.")
+    return offsets
 
 
 def denoise(
@@ -86,15 +109,12 @@ def denoise(
     """
     settings = settings or Settings()
     footage = ArrayFootage(clip, settings, encoding, mask)
-    count, rows, columns = footage.shape
-    frames, whole = range(count) if frames is None else frames, whole_frame(footage.shape)
-    box = Box(*crop) if crop else whole
-    if not frames or frames.step < 0 or frames[0] < 0 or frames[-1] >= count:
+    count, box, like = footage.shape[0], checked_crop(crop, footage.shape), footage.read(0)
+    frames = range(count) if frames is None else frames
+    if not isinstance(frames, range) or not frames or frames.step < 0 or frames[0] < 0 or frames[-1] >= count:
         raise MdcoreError(f"frames is {frames}; give a rising range within range(0, {count}).")
-    if overlap(box, whole) != box or not box.width * box.height:
-        raise MdcoreError(f"crop is {box}; keep it within the frame, which is {columns}x{rows}.")
     size = (len(frames), box.height, box.width)
-    result = Result(np.empty(size + clip[0].shape[2:], clip[0].dtype), np.empty((*size, 3), np.int16))
+    result = Result(np.empty(size + like.shape[2:], like.dtype), np.empty((*size, 3), np.int16))
 
     def keep(solved: Solved[NDArray]) -> None:
         place = frames.index(solved.index)
@@ -110,7 +130,7 @@ def denoise(
 
 def apply(displacement: NDArray[np.integer], layer: Clip, *, first: int = 0) -> NDArray:
     """Gather another layer of the same shot through a displacement, whose first frame is the layer's frame `first`."""
-    _check_clip(layer)
+    displacement, layer = _as_array(displacement, "The displacement"), _as_clip(layer)
     if displacement.shape[1:] != (*layer[0].shape[:2], 3):
         raise MdcoreError(
             f"The displacement's shape is {displacement.shape}, but the layer's frames are {layer[0].shape}."
@@ -122,5 +142,5 @@ def apply(displacement: NDArray[np.integer], layer: Clip, *, first: int = 0) -> 
     out = np.empty((len(displacement), *layer[0].shape), layer[0].dtype)
     for index, offsets in enumerate(displacement, first):
         near = range(max(0, index - MAX_TIME_OFFSET), min(len(layer), index + MAX_TIME_OFFSET + 1))
-        out[index - first] = gather({frame: layer[frame] for frame in near}, index, offsets.astype(np.int16))
+        out[index - first] = gather({frame: layer[frame] for frame in near}, index, _as_offsets(offsets))
     return out

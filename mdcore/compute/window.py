@@ -1,17 +1,26 @@
 """Let a kernel read from many separate frames without stacking them, which would copy the whole window each time."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 
-def addresses(frames: Iterable[NDArray | None]) -> NDArray[np.int64]:
-    """Where each contiguous frame lies, or 0 for None. The caller keeps the frames alive while a kernel runs."""
+def addresses(frames: Sequence[NDArray | None], shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[np.int64]:
+    """Where each frame lies, or 0 for None. The caller keeps the frames alive while a kernel runs.
+
+    The kernel reads them blindly, as contiguous arrays of this shape and type, so any other is refused.
+    """
+    for frame in frames:
+        if frame is not None and ((frame.shape, frame.dtype) != (shape, dtype) or not frame.flags.c_contiguous):
+            raise ValueError(
+                f"A frame is {frame.dtype} of shape {frame.shape} with strides {frame.strides}, "
+                f"and the kernel reads contiguous {np.dtype(dtype)} of shape {shape}."
+            )
     return np.array([0 if frame is None else frame.ctypes.data for frame in frames], np.int64)
 
 

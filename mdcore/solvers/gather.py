@@ -28,7 +28,8 @@ def gather(
     pixel_bytes = like[0, 0].nbytes
     word = next(size for size in (8, 4, 2, 1) if pixel_bytes % size == 0)
     words = out.reshape(-1).view(f"u{word}").reshape(*out.shape[:2], -1)
-    if not _gather(addresses(near), like.shape[0], like.shape[1], np.ascontiguousarray(displacement), left, top, words):
+    sources = addresses(near, like.shape, like.dtype)
+    if not _gather(sources, like.shape[0], like.shape[1], np.ascontiguousarray(displacement), left, top, words):
         raise MdcoreError("The displacement points outside these frames; use it on the clip that it was made for.")
     return out
 

@@ -95,6 +95,7 @@ def scratch_folder(needs: Needs, resources: Resources) -> Path | None:
             f"The messages need {needs.scratch / 1e9:.1f} GB of scratch, and {folder} has {free / 1e9:.1f} GB free; "
             "name another folder with --scratch, or allow more --memory."
         )
+    tempfile.TemporaryFile(dir=folder).close()  # or it cannot be written to
     return folder
 
 

@@ -13,6 +13,7 @@ from mdcore.settings import Resources, Settings
 from mdcore.solvers.belief.edges import contrast_sum
 from mdcore.solvers.belief.labels import make_labels
 from mdcore.solvers.belief.store import store_bytes
+from mdcore.solvers.checks import CheckedFootage
 from mdcore.solvers.footage import Box, Footage
 from mdcore.solvers.reel import Reel
 from mdcore.solvers.regions import whole_frame
@@ -61,17 +62,19 @@ def tone_for(
 
 def make_plan(footage: Footage, settings: Settings, resources: Resources | None = None) -> Plan:
     """Reads every mask frame, and for the paper preset every frame."""
-    masks = (footage.mask(index) for index in range(footage.shape[0]))
-    active = None if footage.mask(0) is None else _bounds(masks)
+    footage = CheckedFootage(footage, settings)
+    active = _bounds(footage.mask(index) for index in range(footage.shape[0]))
     if settings.preset != "paper":
         return Plan(active=active)
     beta, cuts = _survey(footage, settings, resources or Resources())
     return Plan(active=active, blocks=paper_blocks(footage.shape, settings), beta=beta, cuts=cuts)
 
 
-def _bounds(masks: Iterable[NDArray[np.uint8] | None]) -> Box:
+def _bounds(masks: Iterable[NDArray[np.uint8] | None]) -> Box | None:
     union = previous = None
     for mask in masks:
+        if mask is None:
+            return None
         if mask is not previous:  # a still is the same array every time
             union, previous = mask if union is None else cv2.max(union, mask), mask
     return Box(*cv2.boundingRect(union))

@@ -12,6 +12,9 @@ Shape = tuple[int, int, int]
 LIBRARY_BYTES = 400_000_000
 """What a process takes before it holds any frame."""
 
+_LONGEST_IN_CELLS = 32_766
+"""OpenCV warps nothing longer."""
+
 BLOCK_FRAMES, BLOCK_OVERLAP = 8, 2
 """Of best's belief propagation, in a new job."""
 
@@ -42,7 +45,7 @@ def effort(settings: Settings) -> Effort:
 
 
 def cell_size(shape: Shape, settings: Settings) -> int:
-    return max(1, round((shape[1] * shape[2] / effort(settings).cells) ** 0.5))
+    return max(-(-max(shape[1:]) // _LONGEST_IN_CELLS), round((shape[1] * shape[2] / effort(settings).cells) ** 0.5))
 
 
 def largest_sway(shape: Shape, settings: Settings) -> int:

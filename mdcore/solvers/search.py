@@ -22,7 +22,8 @@ def search(frames: list[Proxy], target: Target) -> Displacement:
     out = np.empty((rows, columns, 3), np.int16)
     cells = placement(rows, target.cell), placement(columns, target.cell)
     pictures = target.picture, target.effect, target.leeway
-    _search(addresses(frames), target.steps, target.centres, pictures, cells, target.sway, stray_rate(target.cell), out)
+    sources = addresses(frames, (rows, columns), np.uint32)
+    _search(sources, target.steps, target.centres, pictures, cells, target.sway, stray_rate(target.cell), out)
     return out
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from mdcore.compute.heap import return_freed_memory
 from mdcore.compute.tasks import Tasks, running_tasks, usable_cores
 from mdcore.settings import MAX_TIME_OFFSET, Resources, Settings
+from mdcore.solvers.checks import CheckedFootage, check_frames, checked_crop
 from mdcore.solvers.devices import choose_device
 from mdcore.solvers.footage import Box, Displacement, Footage, Frame, Solved
 from mdcore.solvers.guided import Answer, Guided
@@ -18,7 +19,7 @@ from mdcore.solvers.paper import paper_tiles, solve_tiles
 from mdcore.solvers.plan import Plan
 from mdcore.solvers.reel import Recent
 from mdcore.solvers.refine import Refined
-from mdcore.solvers.regions import moved_into, overlap, whole_frame, with_context
+from mdcore.solvers.regions import moved_into, overlap, with_context
 from mdcore.solvers.scale import LIBRARY_BYTES, Shape, block_reach, cell_size, key_reach, key_spacing
 from mdcore.solvers.tiles import laid_out
 from mdcore.trend.cuts import WITNESSES
@@ -46,7 +47,9 @@ def solve(
     `crop` must lie within the frame. Closing the iterator stops the work.
     For the paper preset, `tiles` holds what `solve_tiles` gave; left out, they are solved first and kept in memory.
     """
-    box = crop or whole_frame(footage.shape)
+    footage = CheckedFootage(footage, settings)
+    check_frames(indices, footage.shape)
+    box = checked_crop(crop, footage.shape)
     if settings.preset == "paper" and tiles is None:
         tiles = dict(solve_tiles(footage, settings, plan, paper_tiles(footage.shape, settings, plan, box), resources))
 

@@ -45,7 +45,7 @@ def _splat(field: Field, claim: Plane, part: float, sums: NDArray) -> None:
 def composed(way: Field, fields: Sequence[Field]) -> NDArray[np.float32]:
     """A stack: `way`, and from there each of the contiguous `fields`. They share one set of weights."""
     out = np.empty((len(fields), *way.shape), F)
-    _compose(way, addresses(fields), out)
+    _compose(way, addresses(fields, way.shape, F), out)
     return out
 
 

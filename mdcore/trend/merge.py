@@ -39,7 +39,8 @@ def weighted_sums(proxies: list[Proxy], guides: Planes, cell: int) -> NDArray[np
     rows, columns = proxies[0].shape
     out = np.zeros((SUMS, rows, columns), np.int32)
     cells = placement(rows, cell), placement(columns, cell)
-    _weighted_sums(addresses(proxies), guides, _used_spans(guides[:, 2], cell, columns), *cells, out)
+    frames = addresses(proxies, (rows, columns), np.uint32)
+    _weighted_sums(frames, guides, _used_spans(guides[:, 2], cell, columns), *cells, out)
     return out
 
 
@@ -101,7 +102,8 @@ def warped_median(proxies: list[Proxy], guides: Planes | None, cell: int, wanted
     """Of each colour, over the frames' nearest pixels; unwarped without guides. It is 0 where `wanted` is."""
     rows, columns = proxies[0].shape
     out, planes = np.zeros((rows, columns), np.uint32), np.empty((0, 3, 1, 1), np.int16) if guides is None else guides
-    _warped_median(addresses(proxies), planes, placement(rows, cell), placement(columns, cell), wanted, out)
+    frames = addresses(proxies, (rows, columns), np.uint32)
+    _warped_median(frames, planes, placement(rows, cell), placement(columns, cell), wanted, out)
     return out
 
 

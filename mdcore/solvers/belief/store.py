@@ -13,18 +13,22 @@ three take the messages from earlier pixels. The four then add up to the belief.
 
 import math
 import mmap
+import os
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mdcore.compute.vectors import aligned
+from mdcore.errors import MdcoreError
 from mdcore.solvers.belief.labels import Labels
 
 OWN, REPLY, PARTS = 0, 3, 4
+_BLOCK = 1 << 24
 
 Store = Callable[[], NDArray[np.uint16]]
 """Gives PARTS x frames x rows x columns x labels, all 0 at first. Keep the array no longer than one slab's work."""
@@ -46,11 +50,26 @@ def message_store(shape: tuple[int, ...], labels: Labels, scratch: Path | None) 
         yield lambda: values
         return
     # The file has no name, so the system removes it however the process ends.
-    with tempfile.TemporaryFile(dir=scratch) as file:
-        file.truncate(store_bytes(shape, labels))
+    with tempfile.TemporaryFile(dir=scratch, buffering=0) as file:
+        _reserve(file, store_bytes(shape, labels), scratch)
 
         def mapped() -> NDArray[np.uint16]:
             """Each caller gets a mapping of its own, whose pages leave the process when it is dropped."""
             return np.frombuffer(mmap.mmap(file.fileno(), 0), np.uint16).reshape(store_shape(shape, labels))
 
         yield mapped
+
+
+def _reserve(file: IO[bytes], size: int, scratch: Path) -> None:
+    """A mapped page that finds no room on the disk kills the process, so all the room is taken first."""
+    try:
+        if hasattr(os, "posix_fallocate"):
+            os.posix_fallocate(file.fileno(), 0, size)
+        else:  # macOS and Windows
+            while left := size - file.tell():
+                file.write(bytes(min(left, _BLOCK)))
+    except OSError as error:
+        raise MdcoreError(
+            f"The messages need {size / 1e9:.1f} GB of scratch in {scratch}: {error.strerror}. Run this again when "
+            "there is room, name another folder with --scratch, or allow more --memory."
+        ) from None

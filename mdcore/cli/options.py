@@ -67,6 +67,8 @@ def source_and_options(
 
     earlier = earlier_job(inputs)
     base = dict(earlier.settings) | dict(earlier.outputs) if earlier else None
+    if earlier and gather_options(typed, file).mask:  # the same words may name another file from this folder
+        earlier = earlier.model_copy(update={"mask": None})
     return earlier or inputs, gather_options(typed, file, base)
 
 
@@ -92,3 +94,12 @@ settings_option = click.option(
     help="A YAML file of the settings below, such as 'time_scale: 24'. Options win over it.",
 )
 overwrite_option = click.option("--overwrite", is_flag=True, help="Replace results that are already there.")
+unmapped_option = click.option(
+    "--unmapped", metavar="FOLDER", help="OUT as it was before a farm's path mapping, for when OUT holds no job."
+)
+
+
+def farm_folder(folder: str, unmapped: str | None) -> str:
+    from mdcore.job.job import JOB_FILE
+
+    return unmapped if unmapped and not Path(folder, JOB_FILE).exists() else folder

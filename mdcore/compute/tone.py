@@ -152,6 +152,20 @@ def to_display(pixels: NDArray, tone: Tone, dtype: np.dtype) -> NDArray:
         return _shown(as_fractions(pixels, np.float32), tone, dtype)
 
 
+@lru_cache(maxsize=8)
+def _light_table(tone: Tone, given: np.dtype) -> NDArray[np.float32]:
+    with np.errstate(all="ignore"):
+        return _light(_codes(given), tone).astype(np.float32)
+
+
+def to_light(pixels: NDArray, tone: Tone) -> NDArray[np.float32]:
+    """Linear light at the pixels' own exposure."""
+    if pixels.itemsize <= 2:
+        return _light_table(tone, pixels.dtype)[pixels.view(f"u{pixels.itemsize}")]
+    with np.errstate(all="ignore"):
+        return _light(as_fractions(pixels, np.float32), tone).astype(np.float32, copy=False)
+
+
 def to_proxy(pixels: NDArray, tone: Tone) -> Proxy:
     """`pixels` is rows x columns x channels. Of three or more the first three count; of fewer, the first."""
     if pixels.dtype == np.float64:

@@ -1,20 +1,21 @@
 """Prepare a job's folder for a farm."""
 
 import importlib
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol, cast
 
 from mdcore.errors import MdcoreError
-from mdcore.farm.record import FARM_FILE, Farm
+from mdcore.farm.record import FARM_FILE, Farm, is_farm_file
 from mdcore.farm.split import stages_of
 from mdcore.farm.submission import Request, Submission
-from mdcore.job.folder import claim, discard, locked
+from mdcore.job.folder import claim, locked
 from mdcore.job.job import Job, write_yaml
 from mdcore.job.prepare import frame_indices, prepare
 from mdcore.job.settings import JobSettings, Options, Outputs
-from mdcore.job.tiles import check_room
-from mdcore.media.files import whole_file
+from mdcore.media.files import write_bytes
+from mdcore.media.ledger import Ledger, in_the_way
 from mdcore.media.progress import SILENT, Progress
 from mdcore.settings import Resources
 
@@ -36,6 +37,10 @@ def scheduler_named(name: str) -> Scheduler:
     return cast(Scheduler, importlib.import_module(f"mdcore.farm.schedulers.{name}"))
 
 
+def _holds(path: Path, text: str) -> bool:
+    return path.is_file() and path.read_bytes() == text.encode()
+
+
 def prepare_farm(
     inputs: Sequence[str | Path] | Job,
     out: str | Path,
@@ -55,17 +60,16 @@ def prepare_farm(
         resources = resources.model_copy(update={"scratch": resources.scratch.absolute()})
     farm = Farm(job=job.fingerprint(), resources=resources, stages=stages_of(job, indices, request.tasks, resources))
     submission = Submission(job.folder, farm.stages, request)
-    files = scheduler_named(request.scheduler).files(submission)
+    files = {job.folder / name: text for name, text in scheduler_named(request.scheduler).files(submission).items()}
     with locked(job.folder):
-        claim(job, overwrite)
-        if overwrite:
-            discard(job, indices)
-        if todo := job.missing(indices):
-            check_room(job, len(todo))
-        write_yaml(job.folder / FARM_FILE, farm.model_dump(mode="json"))
-        for name, text in files.items():
-            with whole_file(job.folder / name) as partial:
-                partial.write_bytes(text.encode())
+        ledger = Ledger(job.folder)
+        ledger.refuse_others(path for path, text in files.items() if not _holds(path, text))
+        if not is_farm_file(record := job.folder / FARM_FILE) and os.path.lexists(record):
+            raise in_the_way(record)
+        claim(job, overwrite, indices)
+        write_yaml(record, farm.model_dump(mode="json"))
+        for path, text in files.items():
+            write_bytes(path, text.encode(), ledger.writing)
     for stage in farm.stages:
         progress.note(
             f"The {stage.name} stage has tasks 0 to {len(stage.tasks) - 1}, "

@@ -60,13 +60,22 @@ class Farm(BaseModel):
         raise MdcoreError(f"This job has no {name} stage; leave out --stage.")
 
 
+def _parse(path: Path) -> Farm | None:
+    try:
+        return Farm.model_validate(yaml.safe_load(path.read_bytes()))
+    except (yaml.YAMLError, ValidationError):
+        return None
+
+
+def is_farm_file(path: Path) -> bool:
+    return path.is_file() and _parse(path) is not None
+
+
 def load_farm(folder: Path, fingerprint: str) -> Farm | None:
     """None if the job that is now in the folder was never cut into tasks."""
     path = folder / FARM_FILE
     if not path.exists():
         return None
-    try:
-        farm = Farm.model_validate(yaml.safe_load(path.read_bytes()))
-    except (yaml.YAMLError, ValidationError):
-        raise MdcoreError(f"{path} is damaged, or from another version of mdcore; run mdcore farm again.") from None
+    if not (farm := _parse(path)):
+        raise MdcoreError(f"{path} is damaged, or not from this version of mdcore; move it, and run mdcore farm again.")
     return farm if farm.job == fingerprint else None

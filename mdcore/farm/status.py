@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mdcore.farm.record import load_farm
 from mdcore.job.job import Job, load_job
+from mdcore.job.movie import lacks_movie
 from mdcore.job.tiles import Tiles
 from mdcore.job.wholeness import Faults, spans, survey_frames
 
@@ -44,5 +45,4 @@ def status_of(folder: str | Path) -> Status:
         undone = faults.indices() if stage.name == "frames" else set((tiles := Tiles(job)).missing(tiles))
         if left := [number for number in range(len(stage.tasks)) if not undone.isdisjoint(stage.share(number))]:
             tasks_left[stage.name] = left
-    codec = job.outputs.movie if len(indices) == job.source.count else None
-    return Status(job, indices, faults, tasks_left, bool(codec and not job.movie_path(codec).exists()))
+    return Status(job, indices, faults, tasks_left, len(indices) == job.source.count and lacks_movie(job))

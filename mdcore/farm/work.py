@@ -8,12 +8,12 @@ from typing import Any
 from mdcore import __version__
 from mdcore.errors import MdcoreError
 from mdcore.farm.record import Farm, load_farm
-from mdcore.job.budget import within_memory
+from mdcore.job.budget import check_disk
 from mdcore.job.footage import open_footage
 from mdcore.job.job import JOB_FILE, Job, load_job
 from mdcore.job.outputs import write_frame
 from mdcore.job.run import finish, solve_frames
-from mdcore.job.tiles import Tiles, remove_tiles
+from mdcore.job.tiles import Tiles, check_room, remove_tiles, settled
 from mdcore.job.wholeness import survey_frames
 from mdcore.media.files import stamp
 from mdcore.media.picture import Picture
@@ -39,15 +39,18 @@ def run_task(
     """`given` has fields of Resources, which win over the job's own."""
     job, farm = open_farm(folder)
     share = farm.stage(stage).share(number)
-    resources = farm.resources.model_copy(update=given)
     _check_input(job)
+    resources = settled(job, farm.resources.model_copy(update=given))
     needed_by = farm.indices if stage == "tiles" else share
     try:
         if stage == "frames":
+            check_room(job, len(job.missing(share)), resources)
             solve_frames(job, share, resources, progress, write=_GuardedWriter(job))
         elif not _are_whole(job, needed_by):
-            tiles, resources = Tiles(job), within_memory(job.source, job.settings, resources)
-            tiles.solve([tile for tile in share if tile in tiles.boxes], open_footage(job), resources, progress)
+            tiles = Tiles(job)
+            numbers = [tile for tile in share if tile in tiles.boxes]
+            check_disk(job.folder, tiles.bytes_to_come(numbers))
+            tiles.solve(numbers, open_footage(job), resources, progress)
     except (MdcoreError, OSError):
         # A second copy of this task may have got there first, and the finish has cleared up under this one.
         if _was_replaced(job) or not _are_whole(job, needed_by):
@@ -68,7 +71,7 @@ def _check_input(job: Job) -> None:
             raise MdcoreError(
                 f"This machine has no {first}; mount the footage where it was, or at the same place beside the job."
             )
-        if stamp(source.paths()) != source.stamp:
+        if source.has_changed():
             raise MdcoreError(
                 f"The frames in {source.folder} have changed since the job was made; run mdcore farm with --overwrite."
             )

@@ -17,7 +17,7 @@ from mdcore import __version__
 from mdcore.errors import MdcoreError
 from mdcore.hosts import mdcore_host
 from mdcore.hosts.controls import controls, frame_tables
-from mdcore.media.files import whole_file
+from mdcore.media.files import write_bytes
 
 _HERE = Path(__file__).parent
 _CHECKOUT = _HERE.parent.parent
@@ -73,11 +73,6 @@ def remove_files(manifest: Path) -> bool:
         return False
     _remove([*_listed(manifest), manifest], manifest)
     return True
-
-
-def write_bytes(path: Path, data: bytes) -> None:
-    with whole_file(path) as partial:
-        partial.write_bytes(data)
 
 
 def _listed(manifest: Path) -> set[Path]:

@@ -4,25 +4,23 @@ from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
 from mdcore.compute.tasks import running_tasks
 from mdcore.compute.tone import Tone
 from mdcore.errors import MdcoreError
-from mdcore.job.budget import check_disk, plate_bytes
+from mdcore.job.budget import bytes_freed, check_disk, plate_bytes
 from mdcore.job.folder import LOCK_FILE, locked, protect_input
-from mdcore.job.job import JOB_FILE, Job, load_job
-from mdcore.job.matching import match_frames
-from mdcore.job.outputs import in_format, plate_extension
-from mdcore.media.clip import Clip, open_clip
-from mdcore.media.files import check_name, sweep, whole_file
+from mdcore.job.outputs import in_format, oriented_for, plate_extension
+from mdcore.job.pairing import Pairing, pair
+from mdcore.media.files import check_name, sweep, write_bytes
 from mdcore.media.find import absolute
+from mdcore.media.labels import colour_space
+from mdcore.media.ledger import Ledger
 from mdcore.media.names import Naming, own_naming, shot_name
-from mdcore.media.passes import PREVIEW_TAG, displacement_of
-from mdcore.media.picture import Picture, fit, rearranged, shifted, union
+from mdcore.media.picture import Picture, fit, rearranged, union
 from mdcore.media.progress import SILENT, Progress
-from mdcore.media.stills import read_header
 from mdcore.media.writing import write_picture
 from mdcore.settings import MAX_TIME_OFFSET
 from mdcore.solvers.gather import gather
@@ -30,21 +28,6 @@ from mdcore.solvers.reel import Recent
 
 UNDER_WAY_FILE = ".mdcore-apply"
 """Says what an unfinished run was doing, so that only the same one carries on from it."""
-
-
-@dataclass(frozen=True)
-class Pairing:
-    """A pass and a layer, lined up by the pass's frame numbers."""
-
-    passes: Clip
-    layer: Clip
-    pass_index: dict[int, int]
-    layer_index: dict[int, int]
-
-    def lacks(self, number: int, why: str) -> MdcoreError:
-        return MdcoreError(
-            f"The layer, {self.layer.describe()}, has nothing for frame {number}, {why}; add that frame."
-        )
 
 
 def apply_pass(
@@ -59,19 +42,21 @@ def apply_pass(
     progress: Progress = SILENT,
 ) -> list[Path]:
     """What `mdcore apply` does. Returns the frames' paths."""
-    folder, pairing = absolute(out), _pair(displacement, layer, progress)
+    folder, pairing = absolute(out), pair(displacement, layer, progress)
     check_name(folder)
-    extension = plate_extension(pairing.layer, format)
+    extension, ledger = plate_extension(pairing.layer, format), Ledger(folder)
+    pairing = replace(pairing, layer=oriented_for(pairing.layer, extension))
     paths = {number: folder / (stem + extension) for number, stem in _stems(pairing, frames).items()}
-    protect_input(pairing.passes.paths + pairing.layer.paths, [folder])
+    footage = [path for path in pairing.job.source.paths() if path.exists()] if pairing.job else []
+    protect_input(pairing.passes.paths + pairing.layer.paths + footage, [folder])
     with locked(folder):
-        _claim(folder, list(paths.values()), f"{pairing.passes.source.stamp} {pairing.layer.source.stamp}", overwrite)
+        _claim(ledger, pairing, paths, overwrite)
         todo = {number: path for number, path in paths.items() if not path.exists()}
-        check_disk(folder, len(todo) * plate_bytes(pairing.layer.source, extension))
         tone = Tone(encoding=pairing.layer.layout.encoding)
 
         def write(number: int, picture: Picture) -> None:
-            write_picture(todo[number], in_format(picture, extension, tone))
+            ready = in_format(picture, extension, tone, colour_space(picture.main.spec))
+            write_picture(todo[number], ready, ledger.writing)
 
         with closing(_gathered(pairing, list(todo), write, threads)) as written:
             for _ in progress.track("apply", written, len(paths), len(paths) - len(todo)):
@@ -80,38 +65,6 @@ def apply_pass(
     with suppress(OSError):  # on Windows, if another run has it by now
         (folder / LOCK_FILE).unlink()
     return list(paths.values())
-
-
-def _pair(displacement: str | Path, inputs: Sequence[str | Path], progress: Progress) -> Pairing:
-    given = absolute(displacement)
-    passes = open_clip(given / "displacement" if (given / JOB_FILE).is_file() else given, progress=progress)
-    if PREVIEW_TAG in read_header(passes.paths[0])[0]:
-        raise MdcoreError(f"{displacement} is a preview's pass; run mdcore denoise without --crop for a full one.")
-    if passes.layout.encoding != "linear" or not (numbers := passes.numbers):
-        raise MdcoreError(f"{displacement} is not a displacement pass; give OUT/displacement first, then the layer.")
-    layer = open_clip(inputs, progress=progress)
-    progress.note(f"Found {layer.describe()}, and a pass for frames {min(numbers)} to {max(numbers)}.")
-    ours, theirs = passes.layout.display, layer.layout.display
-    if ours[2:] != theirs[2:]:
-        raise MdcoreError(
-            f"The layer is {theirs.width}x{theirs.height} and the pass is {ours.width}x{ours.height}; "
-            "render the layer at the pass's size."
-        )
-    if job := _job_of(passes):
-        matched = match_frames(layer, job.source.numbers(), job.numbers, bool(job.source.movie))
-    elif not set(numbers) & set(layer.numbers or ()):
-        span = range(min(numbers), max(numbers) + 1)
-        matched = match_frames(layer, span, span, False)
-    else:
-        matched = {number: index for index, number in enumerate(layer.numbers or ())}
-    return Pairing(passes, layer, {number: index for index, number in enumerate(numbers)}, matched)
-
-
-def _job_of(passes: Clip) -> Job | None:
-    """It knows which of the input's frames each of the pass's stands for."""
-    path = passes.source.folder.parent / JOB_FILE
-    job = load_job(path) if path.is_file() else None
-    return job if job and passes.paths[0].stem.startswith(job.names.prefix) else None
 
 
 def _stems(pairing: Pairing, frames: tuple[int, int] | None) -> dict[int, str]:
@@ -135,16 +88,25 @@ def _stems(pairing: Pairing, frames: tuple[int, int] | None) -> dict[int, str]:
     return {number: Naming(prefix=prefix, first=number).stem(0) for number in numbers}
 
 
-def _claim(folder: Path, paths: list[Path], stamps: str, overwrite: bool) -> None:
-    record, stamps = folder / UNDER_WAY_FILE, f"{stamps} {paths[0].name} {paths[-1].name}"
-    if not (record.exists() and record.read_bytes() == stamps.encode()):
-        for path in filter(Path.exists, paths):
-            if not overwrite:
-                raise MdcoreError(f"{path} exists; add --overwrite to replace the frames, or use another folder.")
-            path.unlink()
-    sweep(folder)
-    with whole_file(record) as partial:
-        partial.write_bytes(stamps.encode())
+def _claim(ledger: Ledger, pairing: Pairing, paths: dict[int, Path], overwrite: bool) -> None:
+    """Every check comes before the first removal."""
+    first, last = paths[min(paths)], paths[max(paths)]
+    record = first.with_name(UNDER_WAY_FILE)
+    run = f"{pairing.passes.source.stamp} {pairing.layer.source.stamp} {first.name} {last.name}".encode()
+    ledger.refuse_others(paths.values())
+    there = list(filter(Path.exists, paths.values()))
+    old = [] if record.exists() and record.read_bytes() == run else there
+    if old and not overwrite:
+        raise MdcoreError(f"{old[0]} exists; add --overwrite to replace the frames, or use another folder.")
+    to_write = len(paths) - len(there) + len(old)
+    check_disk(first.parent, to_write * plate_bytes(pairing.layer.source, first.suffix), bytes_freed(old))
+    for number in paths if old else ():
+        if number == min(paths) or pairing.absent_near(number):
+            pairing.displacement(number)
+    for path in old:
+        path.unlink()
+    sweep(first.parent)
+    write_bytes(record, run)
 
 
 def _gathered(
@@ -168,12 +130,7 @@ def _gathered(
 
 
 def _gather_frame(pairing: Pairing, number: int, sources: dict[int, Picture]) -> Picture:
-    index, ours, theirs = pairing.pass_index[number], pairing.passes.layout, pairing.layer.layout
-    displacement = displacement_of(pairing.passes.read(index), pairing.passes.paths[index])
-    for dt in range(-MAX_TIME_OFFSET, MAX_TIME_OFFSET + 1):
-        if number + dt not in sources and (displacement[..., 2] == dt).any():
-            raise pairing.lacks(number + dt, f"from which frame {number} takes pixels")
-    covered = shifted(ours.canvas, ours.display, theirs.display)
+    (displacement, covered), theirs = pairing.displacement(number), pairing.layer.layout
     canvas = union([covered, theirs.canvas])
     displacement = fit(displacement, covered, canvas)
     sources = {other: picture.on(canvas) for other, picture in sources.items()}

@@ -1,6 +1,7 @@
 """Refuse a job that memory or the disk cannot hold, before it starts."""
 
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -51,17 +52,22 @@ def plate_bytes(source: Source, extension: str) -> float:
     return source.layout.frame_bytes * {".jpg": 0.1, ".png": 0.5}.get(extension, 1)
 
 
-def check_job_disk(job: Job, frames: int, tile_bytes: int = 0) -> None:
+def job_bytes(job: Job, frames: int) -> float:
     canvas = job.source.layout.canvas
     pixels, plate = canvas.width * canvas.height, plate_bytes(job.source, job.extension)
     sizes = {"plate": plate, "trend": plate, "displacement": pixels, "removed": 4 * pixels, "stmap": 2 * pixels}
     share = job.settings.crop[2] * job.settings.crop[3] / pixels if job.settings.crop else 1
-    check_disk(job.folder, tile_bytes + frames * share * sum(sizes[layer] for layer in job.layers))
+    return frames * share * sum(sizes[layer] for layer in job.layers)
 
 
-def check_disk(folder: Path, needed: float) -> None:
-    if needed > (free := shutil.disk_usage(folder).free):
+def bytes_freed(paths: Iterable[Path]) -> int:
+    """By removing them. A file that has a second name frees nothing."""
+    return sum(found.st_size for found in map(Path.lstat, paths) if found.st_nlink == 1)
+
+
+def check_disk(folder: Path, needed: float, freed: int = 0) -> None:
+    if needed > (free := shutil.disk_usage(folder).free + freed):
         raise MdcoreError(
-            f"The frames need about {needed / GB:.2f} GB in {folder}, and {free / GB:.2f} GB is free; "
-            "make room, or write fewer with --frames."
+            f"The frames need about {needed / GB:.2f} GB in {folder}, and {free / GB:.2f} GB is free"
+            f"{', counting what they replace' * bool(freed)}; make room, or write fewer with --frames."
         )

@@ -1,21 +1,28 @@
 """Take charge of an output folder without losing or mixing anything in it."""
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import product
+from itertools import product, starmap
 from pathlib import Path
 from typing import get_args
 
 from filelock import FileLock, Timeout
 
 from mdcore.errors import MdcoreError
+from mdcore.job.budget import bytes_freed
 from mdcore.job.job import JOB_FILE, LAYERS, Job, load_job, save_job
-from mdcore.job.tiles import has_tiles, remove_tiles, tile_folder
+from mdcore.job.movie import unrecorded_movie
+from mdcore.job.tiles import check_room, remove_tiles, tile_files, tile_folder
 from mdcore.media.files import sweep
 from mdcore.media.formats import STILLS, MovieFormat
+from mdcore.media.ledger import Ledger, in_the_way
+from mdcore.settings import Resources
 
 LOCK_FILE = ".mdcore-lock"
+UNDER_WAY_FILE = ".mdcore-overwrite"
+"""Says which run has cleared its way and not yet finished."""
+
+_LAYER_MARK = ".mdcore-layer"
 
 
 @contextmanager
@@ -42,47 +49,57 @@ def protect_input(inputs: Iterable[Path], folders: Iterable[Path], files: Iterab
             raise MdcoreError(f"The input is at {place}, where the output would go; choose another folder with -o.")
 
 
-def claim(job: Job, overwrite: bool) -> None:
-    """Make the folder this job's, keeping what the same job has already written there. Hold the lock."""
+def claim(job: Job, overwrite: bool, indices: range | None = None, resources: Resources | None = None) -> None:
+    """Make the folder this job's, keeping what the same job has already written there. Hold the lock.
+
+    `overwrite` removes another job's results, or else these frames. Give `resources` if this machine is to solve them.
+    Every check comes before the first removal.
+    """
+    indices = indices or range(job.source.count)
     protect_input(job.source.paths() + (job.mask.paths() if job.mask else []), _layer_folders(job), _movies(job))
     earlier = load_job(job.folder) if (job.folder / JOB_FILE).exists() else None
-    change = _change(earlier, job) if earlier else "no job.yaml"
-    if change:
-        old = _results(earlier or job)
-        # Only files with the names of a job's own frames are ever removed.
-        if foreign := set(_results(job) if earlier else _images(job)) - set(old):
-            raise MdcoreError(f"{min(foreign)} is not from this job; move it, or choose another folder with -o.")
-        replaces_preview = job.settings.crop and earlier and earlier.settings.crop
-        if (old or has_tiles(job)) and not overwrite and not replaces_preview:
+    ledger, change = Ledger(job.folder), earlier and _change(earlier, job)
+    if earlier and (movie := unrecorded_movie(earlier)):
+        ledger.record(movie, movie)
+    frames, movies = _frames(earlier) if earlier else set(), list(filter(ledger.made, _movies(job)))
+    wanted_movie = [job.movie_path(job.outputs.movie)] if job.outputs.movie else []
+    _refuse_others(job, earlier, frames)
+    ledger.refuse_others(wanted_movie)
+    old: set[Path] = set()
+    if change or not earlier:
+        old = {*frames, *movies, *tile_files(job)}
+        if old and not overwrite and not (job.settings.crop and earlier and earlier.settings.crop):
             raise MdcoreError(
-                f"{job.folder} holds results with {change}; add --overwrite to replace them, or use another folder."
+                f"{job.folder} holds results with {change or 'no job.yaml'}; "
+                "add --overwrite to replace them, or use another folder."
             )
-        for path in old:
-            path.unlink(missing_ok=True)
-        remove_tiles(job)
-    elif earlier and job.outputs.fps != earlier.outputs.fps and (movies := [it for it in _movies(job) if it.exists()]):
+    elif overwrite:
+        old = {*frames, *movies} & {*wanted_movie, *starmap(job.path, product(job.layers, indices))}
+    if earlier and not change and movies and job.outputs.fps != earlier.outputs.fps:
         if not job.outputs.movie:
             job = job.model_copy(update={"outputs": job.outputs.model_copy(update={"fps": earlier.outputs.fps})})
         elif not overwrite:
             raise MdcoreError(f"{movies[0]} was made with another --fps; delete it, or add --overwrite.")
+    check_room(job, len(indices if old else job.missing(indices)), resources, bytes_freed(old))
+
+    for path in old:
+        path.unlink(missing_ok=True)
+    if change or overwrite:
+        (job.folder / UNDER_WAY_FILE).unlink(missing_ok=True)
+    if change or not earlier:
+        remove_tiles(job)
+    if wanted_movie:
+        ledger.path.touch()
+    _mark_layers(job, None if change else earlier)
     sweep_job(job)
     save_job(job)  # after the removals, so that old frames never stand under a new job.yaml
-    if earlier and change:  # a farm task of the old job may have written one meanwhile
-        for path in _results(earlier):
-            path.unlink(missing_ok=True)
+    for path in _frames(earlier) if earlier and change else ():  # a farm task of the old job may have written meanwhile
+        path.unlink(missing_ok=True)
 
 
 def sweep_job(job: Job) -> None:
     for folder in (job.folder, tile_folder(job), *_layer_folders(job)):
         sweep(folder)
-
-
-def discard(job: Job, indices: range) -> None:
-    """Remove these frames, to have them made again."""
-    for layer, index in product(job.layers, indices):
-        job.path(layer, index).unlink(missing_ok=True)
-    if job.outputs.movie:
-        job.movie_path(job.outputs.movie).unlink(missing_ok=True)
 
 
 def _layer_folders(job: Job) -> list[Path]:
@@ -93,17 +110,45 @@ def _movies(job: Job) -> list[Path]:
     return [job.movie_path(codec) for codec in get_args(MovieFormat)]
 
 
-def _images(job: Job) -> list[Path]:
-    paths = (folder / name for folder in _layer_folders(job) if folder.is_dir() for name in os.listdir(folder))  # noqa: PTH208
+def _own_layers(job: Job) -> list[str]:
+    """A folder named stmap or trend may as well be the user's."""
+    return [layer for layer in LAYERS if layer in job.layers or (job.folder / layer / _LAYER_MARK).exists()]
+
+
+def _mark_layers(job: Job, same_job_before: Job | None) -> None:
+    """job.yaml lists the latest run's layers only, so one that an earlier run wrote gets a mark."""
+    kept = _own_layers(same_job_before) if same_job_before else []
+    for layer in LAYERS:
+        mark = job.folder / layer / _LAYER_MARK
+        if mark.parent.is_dir() and layer in kept and layer not in job.layers:
+            mark.touch()
+        elif mark.exists():
+            mark.unlink()
+
+
+def _images(folder: Path) -> list[Path]:
+    paths = folder.iterdir() if folder.is_dir() else ()
     return [path for path in paths if path.suffix.lower() in STILLS and not path.name.startswith(".")]
 
 
-def _results(job: Job) -> list[Path]:
-    stems = {job.names.stem(index) for index in range(job.source.count)}
-    frames = [
-        path for path in _images(job) if path.stem in stems and path.suffix == job.layer_extension(path.parent.name)
-    ]
-    return frames + [path for path in _movies(job) if path.exists()]
+def _named_as(job: Job, layer: str) -> set[Path]:
+    """The files that are there under the names of the layer's frames."""
+    names = {job.names.stem(index) + job.layer_extension(layer) for index in range(job.source.count)}
+    return {path for path in _images(job.folder / layer) if path.name in names}
+
+
+def _frames(job: Job) -> set[Path]:
+    """What its job.yaml shows that it wrote."""
+    return {path for layer in _own_layers(job) for path in _named_as(job, layer)}
+
+
+def _refuse_others(job: Job, earlier: Job | None, frames: set[Path]) -> None:
+    for layer in job.layers:
+        if (folder := job.folder / layer).is_file():
+            raise in_the_way(folder)
+        is_taken = earlier and layer in _own_layers(earlier)
+        if others := _named_as(job, layer) - frames if is_taken else _images(folder):
+            raise MdcoreError(f"{min(others)} is not from this job; move it, or choose another folder with -o.")
 
 
 def _change(earlier: Job, job: Job) -> str | None:

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,10 +16,14 @@ from mdcore.compute.tone import Tone
 from mdcore.errors import MdcoreError
 from mdcore.job.settings import JobSettings, Outputs
 from mdcore.media.clip import Clip, Source
-from mdcore.media.files import whole_file
+from mdcore.media.colour_space import ColourSpace, Primaries
+from mdcore.media.files import write_bytes
 from mdcore.media.formats import EXTENSIONS
+from mdcore.media.labels import colour_space
 from mdcore.media.names import Naming
-from mdcore.settings import Settings
+from mdcore.media.passes import Origin
+from mdcore.media.picture import Picture
+from mdcore.settings import MAX_TIME_OFFSET, Settings
 from mdcore.solvers.plan import Plan
 
 JOB_FILE = "job.yaml"
@@ -39,6 +44,8 @@ class Job(BaseModel):
     extension: str
     """The plate's."""
     tone: Tone
+    primaries: Primaries | None = None
+    """Those of the OpenColorIO colour space that `encoding` names."""
     plan: Plan
     mask: Source | None = None
     source: Source
@@ -47,6 +54,29 @@ class Job(BaseModel):
     def numbers(self) -> range:
         """The output's frame numbers. A frame's index is its place in this range."""
         return range(self.names.first, self.names.first + self.source.count)
+
+    @cached_property
+    def input_numbers(self) -> dict[int, int]:
+        """The input's own numbers by output number, if it has any."""
+        return dict(zip(self.numbers, self.source.numbers() or (), strict=False))
+
+    @cached_property
+    def _keeps_numbers(self) -> bool:
+        return list(self.input_numbers.values()) == list(self.numbers)
+
+    def origin(self, index: int) -> Origin:
+        frame, first, last = self.numbers[index], self.numbers[0], self.numbers[-1]
+        wanted = (first, *range(frame - MAX_TIME_OFFSET, frame + MAX_TIME_OFFSET + 1), last)
+        inputs = {number: self.input_numbers[number] for number in wanted if number in self.input_numbers}
+        movie = self.source.movie is not None
+        return Origin(frame=frame, first=first, last=last, movie=movie, inputs=None if self._keeps_numbers else inputs)
+
+    def colour_space(self, original: Picture) -> ColourSpace | None:
+        """What the job was told, or else what a frame of its input says."""
+        if not self.primaries:
+            return colour_space(original.main.spec)
+        named = ColourSpace(str(self.settings.encoding), self.primaries)
+        return None if named.looks_like_srgb else named
 
     @property
     def layers(self) -> list[str]:
@@ -103,16 +133,17 @@ class Job(BaseModel):
 
 
 def save_job(job: Job) -> None:
-    record = job.model_dump(mode="json")
+    record = job.model_dump(mode="json", exclude=set() if job.primaries else {"primaries"})
     for source in filter(None, (record["source"], record["mask"])):
+        if source["layout"]["righted_from"] == 1:
+            del source["layout"]["righted_from"]
         with suppress(ValueError):  # on another Windows drive
             source["folder"] = Path(os.path.relpath(Path(source["folder"]).resolve(), job.folder)).as_posix()
     write_yaml(job.folder / JOB_FILE, record)
 
 
 def write_yaml(path: Path, record: object) -> None:
-    with whole_file(path) as partial:
-        partial.write_bytes(yaml.dump(record, Dumper=_Dumper, sort_keys=False, allow_unicode=True, encoding="utf-8"))
+    write_bytes(path, yaml.dump(record, Dumper=_Dumper, sort_keys=False, allow_unicode=True, encoding="utf-8"))
 
 
 class _Dumper(yaml.CSafeDumper):

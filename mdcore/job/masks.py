@@ -12,7 +12,7 @@ from mdcore.job.settings import JobSettings
 from mdcore.media.clip import Clip, clip_of
 from mdcore.media.find import absolute, find_frames
 from mdcore.media.formats import STILLS
-from mdcore.media.picture import Picture, as_stored, fit, shifted, upright
+from mdcore.media.picture import Picture, fit, reoriented, shifted
 
 _CHANNELS = {"red": "r", "green": "g", "blue": "b", "alpha": "a"}
 
@@ -39,7 +39,8 @@ class Mask:
 
     def _match(self, clip: Clip) -> list[int]:
         numbers = range(clip.naming.first, clip.naming.first + len(clip))
-        matched = match_frames(self._mask, clip.numbers, numbers, bool(clip.source.movie))
+        own = dict(zip(numbers, clip.numbers or (), strict=False))
+        matched = match_frames(self._mask, own, numbers, bool(clip.source.movie))
         if lacking := [number for number in numbers if number not in matched]:
             raise MdcoreError(
                 f"The mask, {self._mask.describe()}, has nothing for frame {lacking[0]}; "
@@ -65,17 +66,15 @@ class Mask:
     def _read(self, index: int) -> NDArray[np.uint8]:
         picture, own, plate = self._mask.read(self._indices[index]), self._mask.layout, self._layout
         values = to_display(_channel(picture, self.channel), Tone(), np.dtype(np.uint8))
-        covered = shifted(own.canvas, own.display, plate.display)
-        size = own.display[2:]
-        if own.orientation != plate.orientation:  # painted over the picture as a viewer shows it
-            turned = as_stored(upright(fit(values, own.canvas, own.display), own.orientation), plate.orientation)
-            if turned.shape[::-1] == plate.display[2:]:
-                values, covered, size = turned, plate.display, plate.display[2:]
-        if size != plate.display[2:]:
+        if not (orientation := own.orientation_beside(plate)):
             raise MdcoreError(
-                f"The mask {self._name} is {size[0]}x{size[1]}; "
+                f"The mask {self._name} is {own.display.width}x{own.display.height}; "
                 f"make it {plate.display.width}x{plate.display.height}, like the frames."
             )
+        covered = shifted(own.canvas, own.display, plate.display)
+        if orientation != plate.orientation:
+            values = reoriented(fit(values, own.canvas, own.display), orientation, plate.orientation)
+            covered = plate.display
         values = np.ascontiguousarray(fit(values, covered, plate.canvas))
         return 255 - values if self._invert else values
 

@@ -7,8 +7,10 @@ from mdcore.compute.tone import Tone, as_fractions, from_proxy
 from mdcore.errors import MdcoreError
 from mdcore.job.job import Job
 from mdcore.media.clip import Clip
-from mdcore.media.colour import display_rgb, tagged
+from mdcore.media.colour import display_rgb
+from mdcore.media.colour_space import ColourSpace
 from mdcore.media.formats import EXTENSIONS, LOSSLESS
+from mdcore.media.labels import labelled
 from mdcore.media.passes import PREVIEW_TAG, data_picture, pass_picture, st_map
 from mdcore.media.picture import Picture, data_window, display_window, fit, plain_picture, rearranged, within
 from mdcore.media.writing import write_picture
@@ -29,6 +31,12 @@ def plate_extension(clip: Clip, wanted: str | None) -> str:
     if wanted in ("png", "dpx") and not types <= {"uint8", "uint16"}:
         raise MdcoreError(f"{wanted} cannot hold {layout.depth} pixels; use --format exr or tiff.")
     return EXTENSIONS[wanted or "tiff"]
+
+
+def oriented_for(clip: Clip, extension: str) -> Clip:
+    """Upright for EXR, whose readers know no orientation, and for DPX, whose writer garbles it."""
+    kind, own = (LOSSLESS.get(it.lower()) for it in (extension, clip.paths[0].suffix))
+    return clip.righted() if kind == "dpx" or kind == "exr" != own else clip
 
 
 def crop_box(job: Job) -> Box | None:
@@ -54,12 +62,13 @@ def write_frame(job: Job, solved: Solved[Picture]) -> int:
     if job.settings.crop:
         own = own.with_attribute(PREVIEW_TAG, 1)
     plate = rearranged(solved.sources, own, window, lambda frames: gather(frames, solved.index, displacement, *box[:2]))
+    space = job.colour_space(own)
     makers = {
-        "displacement": lambda: pass_picture(displacement, plate),
+        "displacement": lambda: pass_picture(displacement, plate, job.origin(solved.index)),
         "stmap": lambda: st_map(displacement, plate),
         "removed": lambda: _removed(own.on(window), plate),
-        "trend": lambda: in_format(_trend(solved.trend, plate, job.tone), job.extension, job.tone),
-        "plate": lambda: in_format(plate, job.extension, job.tone),
+        "trend": lambda: in_format(_trend(solved.trend, plate, job.tone), job.extension, job.tone, space),
+        "plate": lambda: in_format(plate, job.extension, job.tone, space),
     }
     for layer, make in makers.items():
         if layer in job.layers and not (path := job.path(layer, solved.index)).exists():
@@ -67,16 +76,26 @@ def write_frame(job: Job, solved: Solved[Picture]) -> int:
     return solved.index
 
 
-def in_format(picture: Picture, extension: str, tone: Tone) -> Picture:
+def in_format(picture: Picture, extension: str, tone: Tone, space: ColourSpace | None) -> Picture:
     """Ready for a format that may not be its own, where its values would otherwise be misread."""
     kind = LOSSLESS.get(extension.lower())
     if kind:
-        return picture if kind == picture.format else tagged(picture, kind, tone.encoding)
-    display = display_window(picture.main.spec) if PREVIEW_TAG not in picture.main.spec else picture.canvas
-    shown = plain_picture(display_rgb(picture.on(display), tone))
-    if tone.encoding == "display":
-        shown.main.spec.extra_attribs = picture.main.spec.extra_attribs
-    return shown
+        return picture if kind == picture.format else labelled(picture, kind, tone.encoding, space)
+    spec = picture.main.spec
+    picture = picture if PREVIEW_TAG in spec else picture.on(display_window(spec))
+    if tone.encoding != "display":
+        shown = plain_picture(display_rgb(picture, tone, space=space))
+        return shown.with_attribute("Orientation", spec.get_int_attribute("Orientation", 1))
+    shown = plain_picture(display_rgb(picture, tone))
+    shown.main.spec.extra_attribs = spec.extra_attribs
+    return labelled(shown, "jpeg", tone.encoding, space)
+
+
+def plate_colour(job: Job) -> tuple[Tone, ColourSpace | None]:
+    """What the plate's values stand for. That is asked of the input, since not every format can say it."""
+    if job.extension == EXTENSIONS["jpeg"] and job.tone.encoding != "display":
+        return Tone(), None
+    return job.tone, job.colour_space(job.open_clip().read(0))
 
 
 def _removed(original: Picture, plate: Picture) -> Picture:

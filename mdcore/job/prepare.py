@@ -10,10 +10,10 @@ from mdcore.job.budget import within_memory
 from mdcore.job.footage import FileFootage
 from mdcore.job.job import Job, load_job
 from mdcore.job.masks import Mask, open_mask
-from mdcore.job.outputs import crop_box, plate_extension
+from mdcore.job.outputs import crop_box, oriented_for, plate_extension
 from mdcore.job.settings import JobSettings, Outputs
 from mdcore.media.clip import Clip, clip_of, need_movies, open_clip
-from mdcore.media.colour import named_tone
+from mdcore.media.colour import named_primaries, named_tone
 from mdcore.media.files import check_name
 from mdcore.media.find import absolute
 from mdcore.media.formats import MOVIES, STILLS
@@ -50,6 +50,8 @@ def prepare(
     if outputs.trend and settings.preset == "paper":
         raise MdcoreError("The paper preset makes no trend; leave out --trend, or use another preset.")
     clip = _open_input(inputs, settings, progress)
+    extension = plate_extension(clip, settings.format)
+    clip = oriented_for(clip, extension)
     progress.note(f"Found {clip.describe()}, {settings.encoding or clip.layout.encoding}.")
     if resources:
         within_memory(clip.source, settings, resources)
@@ -65,8 +67,9 @@ def prepare(
         settings=settings.model_copy(update={"cuts": tuple(sorted(set(settings.cuts)))}),
         outputs=outputs,
         names=clip.naming,
-        extension=plate_extension(clip, settings.format),
+        extension=extension,
         tone=named_tone(settings.encoding or clip.layout.encoding),
+        primaries=named_primaries(settings.encoding),
         plan=Plan(),
         mask=mask_clip.source if mask_clip else None,
         source=clip.source,

@@ -1,28 +1,23 @@
 """Run a job: all of it with `denoise`, or step by step with `prepare`, `claim`, `solve_frames` and `finish`."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
-from mdcore.compute.tone import Tone
 from mdcore.errors import MdcoreError
-from mdcore.job.budget import within_memory
-from mdcore.job.folder import claim, discard, locked, sweep_job
+from mdcore.job.folder import UNDER_WAY_FILE, claim, locked, sweep_job
 from mdcore.job.footage import FileFootage, open_footage
-from mdcore.job.job import Job
+from mdcore.job.job import Job, load_job
+from mdcore.job.movie import lacks_movie, write_plate_movie
 from mdcore.job.outputs import crop_box, write_frame
 from mdcore.job.prepare import frame_indices, prepare
 from mdcore.job.settings import JobSettings, Options, Outputs
-from mdcore.job.tiles import Tiles, check_room, remove_tiles
+from mdcore.job.tiles import Tiles, remove_tiles, settled
 from mdcore.job.wholeness import survey_frames
-from mdcore.media.colour import display_rgb
-from mdcore.media.picture import Picture, display_window, upright
+from mdcore.media.files import write_bytes
+from mdcore.media.picture import Picture
 from mdcore.media.progress import SILENT, Progress
-from mdcore.media.stills import read_header, read_picture
 from mdcore.settings import Resources
 from mdcore.solvers.footage import Solved
 from mdcore.solvers.solve import solve
@@ -41,17 +36,36 @@ def denoise(
     options = options or Options()
     resources = options.only(Resources)
     job, footage = prepare(inputs, out, options.only(JobSettings), options.only(Outputs), progress, resources)
-    indices = frame_indices(job, frames)
+    indices, resources = frame_indices(job, frames), settled(job, resources)
+    record, run = job.folder / UNDER_WAY_FILE, f"{job.fingerprint()} {indices} {job.outputs}".encode()
     with locked(job.folder):
-        claim(job, overwrite)
+        if job.outputs.movie and not overwrite and (finished := _finished_by_another_version(job)):
+            progress.note(f"The frames are those that mdcore {finished.mdcore_version} made; --overwrite remakes them.")
+            job = finished
+        # What a stopped --overwrite has written is new already, so the same command carries on from it.
+        is_resumed = record.exists() and record.read_bytes() == run
+        claim(job, overwrite and not is_resumed, indices, resources)
         if overwrite:
-            discard(job, indices)
+            write_bytes(record, run)
         solve_frames(job, indices, resources, progress, footage)
-        if job.outputs.movie and (missing := job.missing()):
-            progress.note(f"The movie is written once every frame is there; {len(missing)} are still to do.")
-        elif not job.missing():
+        if not (missing := job.missing()):
             _wrap_up(job, progress, resources.threads)
+        elif job.outputs.movie:
+            progress.note(f"The movie is written once every frame is there; {len(missing)} are still to do.")
+        if overwrite or is_resumed or not missing:
+            record.unlink(missing_ok=True)
     return job
+
+
+def _finished_by_another_version(job: Job) -> Job | None:
+    """The same job as that version left it, with this one's outputs, if no frame would be made and mixed with its."""
+    with suppress(MdcoreError):
+        earlier = load_job(job.folder)
+        same = job.model_copy(update={name: getattr(earlier, name) for name in ("mdcore_version", "tone", "plan")})
+        if earlier.mdcore_version != job.mdcore_version and same.makings() == earlier.makings():
+            same = same.model_copy(update={"source": job.source.model_copy(update={"layout": earlier.source.layout})})
+            return None if survey_frames(same, range(same.source.count)).indices() else same
+    return None
 
 
 def solve_frames(
@@ -74,8 +88,6 @@ def solve_frames(
         return
     settings = job.solver_settings()
     tiles = Tiles(job) if settings.preset == "paper" else None
-    check_room(job, len(todo))
-    resources = within_memory(job.source, settings, resources)
     footage = footage or open_footage(job)
     if tiles:
         tiles.solve(list(tiles), footage, resources, progress)
@@ -96,26 +108,5 @@ def finish(job: Job, progress: Progress = SILENT, indices: range | None = None, 
 
 def _wrap_up(job: Job, progress: Progress, threads: int | None) -> None:
     remove_tiles(job)
-    if not (codec := job.outputs.movie) or job.movie_path(codec).exists():
-        return
-    from mdcore.media.movie_writing import write_movie
-
-    spec = read_header(job.path("plate", 0))[0]
-    rate = spec.getattribute("FramesPerSecond")
-    stills_rate = (
-        rate[0] / rate[1] if isinstance(rate, tuple) and all(rate) else spec.get_float_attribute("dpx:FrameRate")
-    )
-    fps = job.outputs.fps or (job.source.movie.fps if job.source.movie else stills_rate if stills_rate > 0 else 24)
-    aspect = spec.get_float_attribute("PixelAspectRatio", 1) or 1
-    frames = progress.track("encode", _shown(job, np.uint16 if codec == "prores" else np.uint8), job.source.count)
-    aspect = 1 / aspect if job.source.layout.orientation >= 5 else aspect
-    write_movie(job.movie_path(codec), frames, codec, fps, aspect, threads)
-
-
-def _shown(job: Job, dtype: type) -> Iterator[NDArray]:
-    tone = Tone() if job.extension == ".jpg" else job.tone
-    for index in range(job.source.count):
-        picture = read_picture(job.path("plate", index))
-        if not job.settings.crop:
-            picture = picture.on(display_window(picture.main.spec))
-        yield np.ascontiguousarray(upright(display_rgb(picture, tone, dtype), job.source.layout.orientation))
+    if job.outputs.movie and lacks_movie(job):
+        write_plate_movie(job, job.outputs.movie, progress, threads)

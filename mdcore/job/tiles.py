@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mdcore.job.budget import GB, check_disk, check_job_disk, free_memory
+from mdcore.job.budget import GB, check_disk, free_memory, job_bytes, within_memory
 from mdcore.job.job import Job
 from mdcore.job.outputs import crop_box
 from mdcore.media.files import whole_file
@@ -28,9 +28,9 @@ def tile_folder(job: Job) -> Path:
     return job.folder / TILES / job.fingerprint()
 
 
-def has_tiles(job: Job) -> bool:
-    """Whether any job has left tiles in this one's folder."""
-    return any((job.folder / TILES).glob("*/*.tile"))
+def tile_files(job: Job) -> list[Path]:
+    """Those that any job has left in this one's folder."""
+    return list((job.folder / TILES).glob("*/*.tile"))
 
 
 def remove_tiles(job: Job) -> None:
@@ -76,8 +76,6 @@ class Tiles(Mapping[int, Displacement]):
             progress.note(f"{done} of the {len(numbers)} tiles are already done.")
         if not todo:
             return
-        resources = _settled(resources)
-        check_disk(self._job.folder, self.bytes_to_come(todo))
         progress.note(self._forecast(todo, resources))
         solved = solve_tiles(footage, self._settings, self._job.plan, todo, resources)
         with closing(solved):  # type: ignore[type-var]
@@ -89,7 +87,6 @@ class Tiles(Mapping[int, Displacement]):
             partial.write_bytes(np.ascontiguousarray(displacement, "<i2").data)
 
     def _forecast(self, todo: Sequence[int], resources: Resources) -> str:
-        """Refuses a scratch folder that lacks the room."""
         problem = self._job.source.shape, self._settings, self._job.plan, resources
         needs = paper_needs(*problem)
         scratch = scratch_folder(needs, resources)
@@ -102,12 +99,16 @@ class Tiles(Mapping[int, Displacement]):
         )
 
 
-def check_room(job: Job, frames: int) -> None:
-    """For this many frames, and for the tiles that are still to solve."""
-    tiles = Tiles(job) if job.settings.preset == "paper" else None
-    check_job_disk(job, frames, tiles.bytes_to_come(tiles) if tiles else 0)
+def check_room(job: Job, frames: int, resources: Resources | None, freed: int = 0) -> None:
+    """For this many frames and the tiles that are still to solve: the disk and, if they are solved here, scratch."""
+    tiles = Tiles(job) if frames and job.settings.preset == "paper" else None
+    to_come = tiles.bytes_to_come(tiles) if tiles else 0
+    check_disk(job.folder, job_bytes(job, frames) + to_come, freed)
+    if to_come and resources:
+        scratch_folder(paper_needs(job.source.shape, job.solver_settings(), job.plan, resources), resources)
 
 
-def _settled(resources: Resources) -> Resources:
-    """With a fixed memory budget, so that what is forecast is what happens."""
+def settled(job: Job, resources: Resources) -> Resources:
+    """With threads that fit and a fixed memory budget, so that what is checked and forecast is what happens."""
+    resources = within_memory(job.source, job.solver_settings(), resources)
     return resources.model_copy(update={"memory": resources.memory or _SHARE_OF_FREE_MEMORY * free_memory() / GB})

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict
 
 from mdcore.compute.tone import Tone
 from mdcore.errors import MdcoreError
+from mdcore.libraries import pip_install
 from mdcore.media.colour import display_rgb
 from mdcore.media.files import check_name, stamp
 from mdcore.media.find import find_frames, is_frame_list
@@ -61,6 +62,10 @@ class Source(BaseModel):
     def paths(self) -> list[Path]:
         return [self.folder / name for name in self.files]
 
+    def has_changed(self) -> bool:
+        """A preview's stamp is of the quick kind."""
+        return all(stamp(self.paths(), look_inside) != self.stamp for look_inside in (False, True))
+
     def numbers(self) -> Sequence[int] | None:
         """The frames' own numbers, if they have any. A movie's count from 1."""
         if movie := self.movie:
@@ -88,6 +93,13 @@ class Clip:
         if self._read_movie:
             return conform(self._read_movie(index), self.layout, self.paths[0])
         return conform(read_picture(self.paths[index]), self.layout, self.paths[index])
+
+    def righted(self) -> "Clip":
+        """The same frames, turned upright as they are read."""
+        if self.layout.orientation == 1:
+            return self
+        layout = self.layout.turned_to(1).model_copy(update={"righted_from": self.layout.orientation})
+        return Clip(self.source.model_copy(update={"layout": layout}))
 
     def read_display(self, index: int, tone: Tone | None = None) -> NDArray[np.uint8]:
         """rows x columns x RGB for a screen. Give a job's tone to respect the encoding that it was told."""
@@ -117,7 +129,7 @@ class Clip:
 
 def need_movies() -> None:
     if not find_spec("av"):
-        raise MdcoreError("Movies need PyAV, which is the movie extra; install it with: pip install av")
+        raise MdcoreError(f"Movies need PyAV, which is the movie extra; install it with: {pip_install('av')}")
 
 
 def open_clip(

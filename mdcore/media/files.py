@@ -3,13 +3,16 @@
 import hashlib
 import json
 import secrets
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from mdcore.errors import MdcoreError
 
 UNFINISHED = ".mdcore-part"
+
+Writing = Callable[[Path], AbstractContextManager[Path]]
+"""`whole_file`, or a ledger's `writing`."""
 
 
 @contextmanager
@@ -24,6 +27,11 @@ def whole_file(path: Path) -> Iterator[Path]:
         raise cannot_write(path, error.strerror or str(error)) from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, data: bytes, writing: Writing = whole_file) -> None:
+    with writing(path) as partial:
+        partial.write_bytes(data)
 
 
 def cannot_write(path: Path, cause: str) -> MdcoreError:

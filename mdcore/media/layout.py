@@ -18,14 +18,13 @@ from mdcore.media.colour import file_encoding
 from mdcore.media.formats import check_size
 from mdcore.media.picture import (
     Picture,
-    as_stored,
     channel_types,
     colour_channels,
     data_window,
     display_window,
+    reoriented,
     set_windows,
     union,
-    upright,
 )
 from mdcore.media.progress import Progress
 from mdcore.media.stills import read_header, read_picture
@@ -50,6 +49,8 @@ class Layout(BaseModel):
     """The EXIF orientation of most frames, which all of them are given."""
     turned: tuple[int, ...] = ()
     """Other orientations under which the pixels really are stored another way round."""
+    righted_from: int = 1
+    """The files' own orientation, if they are turned upright as they are read. All else here is as they then are."""
 
     @property
     def frame_bytes(self) -> int:
@@ -62,6 +63,18 @@ class Layout(BaseModel):
             f"{len(names)} channels" if len(names) > 4 else ("" if len(max(names, key=len)) == 1 else ",").join(names)
         )
         return f"{self.display.width}x{self.display.height}, {self.depth} {channels}"
+
+    def turned_to(self, orientation: int) -> "Layout":
+        """Of the same frames, stored under another orientation."""
+        left, top, width, height = self.display
+        box = Box(left, top, height, width) if (orientation >= 5) != (self.orientation >= 5) else self.display
+        return self.model_copy(update={"display": box, "canvas": box, "orientation": orientation, "righted_from": 1})
+
+    def orientation_beside(self, plate: "Layout") -> int | None:
+        """How a mask or layer lies: as a viewer shows it or, if only that fits, as the plate is stored."""
+        if self.turned_to(plate.orientation).display[2:] == plate.display[2:]:
+            return self.orientation
+        return plate.orientation if self.display[2:] == plate.display[2:] else None
 
     def fault(self, other: "Layout") -> str | None:
         """Why a frame laid out as `other` cannot join this clip."""
@@ -97,19 +110,27 @@ def _misfit(path: Path, fault: str) -> MdcoreError:
 
 def conform(picture: Picture, layout: Layout, path: Path) -> Picture:
     """The picture on the clip's canvas and in its orientation."""
+    if layout.righted_from != 1:
+        stored = layout.turned_to(layout.righted_from)
+        return _turned_picture(conform(picture, stored, path), stored, layout)
     own = layout_of([part.spec for part in picture.parts])
     if fault := layout.fault(own):
         raise _misfit(path, fault)
     if own.orientation == layout.orientation:
         return picture.on(layout.canvas)
-    picture = picture.with_attribute("Orientation", layout.orientation)
     if own.orientation in layout.turned or own.display[2:] != layout.display[2:]:
-        picture = picture.on(own.display).map(
-            lambda block: as_stored(upright(block, own.orientation), layout.orientation).copy(), layout.display
-        )
-        for part in picture.parts:
-            set_windows(part.spec, layout.display, layout.display)
-    return picture.on(layout.canvas)
+        return _turned_picture(picture, own, layout)
+    return picture.with_attribute("Orientation", layout.orientation).on(layout.canvas)
+
+
+def _turned_picture(picture: Picture, own: Layout, wanted: Layout) -> Picture:
+    picture = picture.with_attribute("Orientation", wanted.orientation).on(own.display)
+    picture = picture.map(lambda block: reoriented(block, own.orientation, wanted.orientation).copy(), wanted.display)
+    for spec in (part.spec for part in picture.parts):
+        set_windows(spec, wanted.display, wanted.display)
+        if (own.orientation >= 5) != (wanted.orientation >= 5) and spec.get_float_attribute("PixelAspectRatio"):
+            spec["PixelAspectRatio"] = 1 / spec.get_float_attribute("PixelAspectRatio")
+    return picture.on(wanted.canvas)
 
 
 @dataclass(frozen=True)
@@ -172,9 +193,7 @@ def _turned(frames: list[tuple[Path, Layout]], usual: Layout) -> tuple[int, ...]
     for orientation, at in sorted(others.items()):
         neighbour = read_picture(frames[min(ordinary, key=lambda other: abs(other - at))][0]).colours()
         stored = read_picture(frames[at][0]).colours()
-        if _distance(as_stored(upright(stored, orientation), usual.orientation), neighbour) < _distance(
-            stored, neighbour
-        ):
+        if _distance(reoriented(stored, orientation, usual.orientation), neighbour) < _distance(stored, neighbour):
             turned.append(orientation)
     return tuple(turned)
 

@@ -6,15 +6,16 @@ import threading
 import av
 import cv2
 import numpy as np
-from av.sidedata.sidedata import SideDataContainer, Type
+from av.sidedata.sidedata import Type
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 from numpy.typing import NDArray
 
+from mdcore.media.colour_space import UNSPECIFIED
 from mdcore.media.picture import Picture, plain_picture, upright
 
 EXACT = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT | Interpolation.BITEXACT
 
-_UNSPECIFIED, _RESERVED = 2, 3
+_REC709, _REC2020, _RESERVED = 1, 9, (0, 3)
 _local = threading.local()
 
 
@@ -26,12 +27,24 @@ def picture_of(frame: av.VideoFrame, aspect: float) -> Picture:
     spec["PixelAspectRatio"] = 1 / aspect if orientation >= 5 else aspect
     if spec.alpha_channel >= 0:
         spec["oiio:UnassociatedAlpha"] = 1
+    if codes := _colour_codes(frame):
+        spec.attribute("CICP", "int[4]", (*codes, 0, 1))  # the last two say RGB, in the full range
     return picture
+
+
+def _colour_codes(frame: av.VideoFrame) -> tuple[int, int] | None:
+    """H.273's for the primaries and the transfer function, unless the frame is ordinary Rec. 709."""
+    primaries, transfer = (
+        UNSPECIFIED if code in _RESERVED else code for code in (frame.color_primaries, frame.color_trc)
+    )
+    if primaries == UNSPECIFIED and frame.colorspace == _REC2020:
+        primaries = _REC2020
+    return None if {primaries, transfer} <= {_REC709, UNSPECIFIED} else (primaries, transfer)
 
 
 def _orientation(frame: av.VideoFrame) -> int:
     """The EXIF orientation nearest to the display matrix, which takes (x, y) to (ax + cy, bx + dy)."""
-    matrix = SideDataContainer(frame).get(Type.DISPLAYMATRIX)  # frame.side_data would tie the frame into a cycle
+    matrix = frame.side_data.get(Type.DISPLAYMATRIX)
     if matrix is None:
         return 1
     a, b, _, c, d = struct.unpack_from("5i", bytes(matrix))
@@ -43,16 +56,16 @@ def _orientation(frame: av.VideoFrame) -> int:
 def _rgb(frame: av.VideoFrame) -> NDArray:
     components = frame.format.components
     has_alpha = any(component.is_alpha for component in components)
-    if components[0].bits <= 8:
-        return _converted(frame, "rgba" if has_alpha else "rgb24").to_ndarray()
+    is_deep = components[0].bits > 8
+    if frame.format.is_rgb or not is_deep:
+        return _converted(frame, (("rgb24", "rgba"), ("rgb48le", "rgba64le"))[is_deep][has_alpha]).to_ndarray()
     # Planar, since on its way to packed 16-bit RGB swscale garbles chroma that is halved in height.
     green, blue, red, *alpha = (
-        np.frombuffer(plane, "<u2").reshape(frame.height, -1)[:, : frame.width]
+        np.frombuffer(plane, "<u2").reshape(frame.height, -1)[:, : frame.width]  # type: ignore[call-overload]
         for plane in _converted(frame, "gbrap16le" if has_alpha else "gbrp16le").planes
     )
     colours = cv2.merge([red, green, blue])
-    if not frame.format.is_rgb:
-        colours = cv2.addWeighted(colours, 65535 / _white(frame), colours, 0, 0)
+    colours = cv2.addWeighted(colours, 65535 / _white(frame), colours, 0, 0)
     return np.dstack([colours, *alpha]) if alpha else colours
 
 
@@ -65,7 +78,7 @@ def _white(frame: av.VideoFrame) -> int:
 
 def _converted(frame: av.VideoFrame, pixel_format: str) -> av.VideoFrame:
     matrix = None
-    if frame.colorspace in (_UNSPECIFIED, _RESERVED):
+    if frame.colorspace in (UNSPECIFIED, *_RESERVED):
         is_hd = (frame.width >= 1280 or frame.height > 576) and not frame.format.name.startswith("yuvj")
         matrix = Colorspace.ITU709 if is_hd else Colorspace.ITU601
     converter = vars(_local).setdefault("converter", VideoReformatter())

@@ -1,4 +1,4 @@
-"""Write H.264 and ProRes as Rec. 709, tagged so."""
+"""Write H.264 and ProRes, tagged with their colour space."""
 
 from collections.abc import Iterable
 from fractions import Fraction
@@ -6,14 +6,16 @@ from itertools import chain
 from pathlib import Path
 
 import av
-from av.video.reformatter import Colorspace, VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from numpy.typing import NDArray
 
-from mdcore.media.files import cannot_write, whole_file
+from mdcore.media.colour_space import REC709_CODES
+from mdcore.media.files import Writing, cannot_write, whole_file
 from mdcore.media.formats import EXTENSIONS, MovieFormat
 from mdcore.media.movie_frames import EXACT
 
-_REC709 = _VIDEO_RANGE = 1
+_MATRICES = {1: (1, Colorspace.ITU709), 5: (5, Colorspace.ITU601), 6: (6, Colorspace.ITU601), 9: (9, Colorspace.BT2020)}
+"""The one that is usual with each kind of primaries: H.273's code for it, and swscale's."""
 _ENCODERS = {"h264": ("libx264", {"crf": "16"}), "prores": ("prores_ks", {"profile": "hq"})}
 
 
@@ -28,35 +30,44 @@ def exact_rate(fps: float) -> Fraction:
 
 
 def write_movie(
-    path: Path, frames: Iterable[NDArray], codec: MovieFormat, fps: float, aspect: float = 1, threads: int | None = None
+    path: Path,
+    frames: Iterable[NDArray],
+    codec: MovieFormat,
+    fps: float,
+    aspect: float = 1,
+    threads: int | None = None,
+    codes: tuple[int, int] = REC709_CODES,
+    writing: Writing = whole_file,
 ) -> None:
-    """Frames are rows x columns x RGB for display, in 8 or 16 bits."""
+    """Frames are rows x columns x RGB, in 8 or 16 bits. `codes` are H.273's for their primaries and transfer."""
     frames = iter(frames)
     first = next(frames)
     rows, columns = first.shape[:2]
     encoder, options = _ENCODERS[codec]
     # H.264 cannot hold an odd size with halved chroma.
-    pixel_format = "yuv422p10le" if codec == "prores" else "yuv444p" if rows % 2 or columns % 2 else "yuv420p"
+    h264_format = ("yuv444p" if rows % 2 or columns % 2 else "yuv420p") + "10le" * (first.itemsize > 1)
+    pixel_format = "yuv422p10le" if codec == "prores" else h264_format
+    matrix_code, matrix = _MATRICES.get(codes[0], _MATRICES[1])
     try:
-        with whole_file(path) as partial, av.open(str(partial), "w", format=EXTENSIONS[codec][1:]) as container:
+        with writing(path) as partial, av.open(str(partial), "w", format=EXTENSIONS[codec][1:]) as container:
             stream = container.add_stream(encoder, exact_rate(fps), options)
             assert isinstance(stream, av.VideoStream)
             context, converter = stream.codec_context, VideoReformatter()
             context.width, context.height, context.pix_fmt = columns, rows, pixel_format
             context.thread_count = threads or 0  # 0 is every core
             context.sample_aspect_ratio = Fraction(aspect).limit_denominator(1000)
-            context.colorspace = context.color_primaries = context.color_trc = _REC709
-            context.color_range = _VIDEO_RANGE
+            context.color_primaries, context.color_trc = codes
+            context.colorspace, context.color_range = matrix_code, ColorRange.MPEG
             for number, pixels in enumerate(chain([first], frames)):
                 frame = converter.reformat(
                     _video_frame(pixels),
                     format=pixel_format,
-                    dst_colorspace=Colorspace.ITU709,
-                    dst_color_range="MPEG",
+                    dst_colorspace=matrix,
+                    dst_color_range=ColorRange.MPEG,
                     interpolation=EXACT,
                     threads=context.thread_count,
                 )
-                frame.pts, frame.color_primaries, frame.color_trc = number, _REC709, _REC709
+                frame.pts, frame.colorspace, (frame.color_primaries, frame.color_trc) = number, matrix_code, codes
                 container.mux(stream.encode(frame))
             container.mux(stream.encode())
     except av.FFmpegError as error:

@@ -150,3 +150,8 @@ def upright(pixels: NDArray, orientation: int) -> NDArray:
 def as_stored(pixels: NDArray, orientation: int) -> NDArray:
     """The inverse of `upright`."""
     return upright(pixels, {6: 8, 8: 6}.get(orientation, orientation))
+
+
+def reoriented(pixels: NDArray, orientation: int, wanted: int) -> NDArray:
+    """Stored anew, so that a viewer shows the same under the `wanted` orientation."""
+    return as_stored(upright(pixels, orientation), wanted)

@@ -9,10 +9,14 @@ from pathlib import Path
 
 import OpenImageIO as oiio
 from numpy.typing import NDArray
+from PIL.ExifTags import IFD
+from PIL.JpegImagePlugin import JpegImageFile
 
 from mdcore.errors import MdcoreError
 from mdcore.media.files import check_name
 from mdcore.media.formats import LOSSLESS, check_size, raw_error, refuse_raw
+from mdcore.media.icc import ADOBE_RGB
+from mdcore.media.labels import set_profile
 from mdcore.media.picture import Part, Picture, channel_types, data_window, display_window, fit, union
 
 # Frames are read and written on the solver's threads, which already fill the cores.
@@ -75,6 +79,17 @@ def _specs(file: oiio.ImageInput, path: Path) -> list[oiio.ImageSpec]:
     return specs
 
 
+def _is_camera_adobe_rgb(path: Path, spec: oiio.ImageSpec) -> bool:
+    """Cameras embed no profile for it. They call the file uncalibrated, and name DCF's option space elsewhere."""
+    stated = spec.get_int_attribute("Exif:ColorSpace", 1)
+    if stated == 1 or "ICCProfile" in spec or spec.nchannels < 3:
+        return False
+    with suppress(KeyError, OSError, SyntaxError), JpegImageFile(path) as file:  # OpenImageIO skips this directory
+        exif = file.getexif()
+        return stated == 2 or (bool(exif.get_ifd(IFD.Exif)) and exif.get_ifd(IFD.Interop).get(1) == "R03")
+    return False
+
+
 def read_header(path: Path) -> list[oiio.ImageSpec]:
     """One spec for each part. A file that has been cut short is an error here too."""
     with _opened(path) as file:
@@ -120,6 +135,8 @@ def _read_parts(file: oiio.ImageInput, path: Path, specs: list[oiio.ImageSpec]) 
 def read_picture(path: Path) -> Picture:
     with _opened(path) as file:
         specs = _specs(file, path)
+        if file.format_name() == "jpeg" and _is_camera_adobe_rgb(path, specs[0]):
+            set_profile(specs[0], ADOBE_RGB)
         canvas = union(map(data_window, specs))
         check_size(path, canvas.width, canvas.height)
         parts = [

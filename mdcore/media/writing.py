@@ -8,8 +8,10 @@ import OpenImageIO as oiio
 from numpy.typing import NDArray
 
 from mdcore.errors import MdcoreError
-from mdcore.media.files import cannot_write, whole_file
+from mdcore.media.files import Writing, cannot_write, whole_file
 from mdcore.media.formats import LOSSLESS
+from mdcore.media.icc import colour_count
+from mdcore.media.labels import profile_of
 from mdcore.media.picture import Part, Picture, data_window, display_window, fit, set_windows, union
 from mdcore.media.stills import read_header
 from mdcore.solvers.footage import Box
@@ -30,11 +32,11 @@ _NO_LONGER_TRUE = (
 )
 
 
-def write_picture(path: Path, picture: Picture) -> None:
+def write_picture(path: Path, picture: Picture, writing: Writing = whole_file) -> None:
     """The extension picks the format."""
     kind = LOSSLESS.get(path.suffix.lower(), "jpeg")
     parts = [_prepared(part, picture, kind) for part in picture.parts]
-    with whole_file(path) as partial:
+    with writing(path) as partial:
         if kind == "jpeg":  # its writer ends the process if the disk is full, so try the room first
             partial.write_bytes(bytes(parts[0].blocks[0].nbytes + (1 << 16)))
         if error := _write(partial, parts, kind):
@@ -106,13 +108,13 @@ def _prepared(part: Part, picture: Picture, kind: str) -> Part:
         spec.erase_attribute("oiio:BitsPerSample")
     for name in _NO_LONGER_TRUE:
         spec.erase_attribute(name)
+    if colour_count(profile_of(spec)) != (3 if spec.nchannels >= 3 else 1):  # as of CMYK that was read as RGB
+        spec.erase_attribute("ICCProfile")
     spec["compression"] = _COMPRESSION[kind].get(compression, _COMPRESSION[kind][""])
     if kind != "exr" or picture.format != "exr":
         spec.tile_width = spec.tile_height = spec.tile_depth = 0
     if kind == "tiff" and blocks[0].dtype == np.float16:
         spec["tiff:half"] = 1
-    if kind == "dpx" and picture.format != "dpx":
-        spec.erase_attribute("Orientation")  # the DPX writer garbles it
     if kind == "exr" and blocks[0].dtype in (np.uint8, np.uint16):
         blocks = [block / np.float32(np.iinfo(block.dtype).max) for block in blocks]
         spec.set_format(oiio.FLOAT)

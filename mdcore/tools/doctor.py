@@ -1,33 +1,42 @@
 """What `mdcore doctor` does. It imports each library only inside a check, since any of them may be what is broken."""
 
-import importlib
 import platform
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast, get_args
 
 from mdcore import __version__
 from mdcore.errors import MdcoreError
+from mdcore.libraries import pip_install
+from mdcore.media.formats import MovieFormat, StillFormat
 
 LIBRARIES = {
     "numpy": "numpy",
+    "llvmlite.binding": "llvmlite",
     "numba": "numba",
     "cv2": "opencv-python-headless",
     "OpenImageIO": "OpenImageIO",
     "OpenEXR": "OpenEXR",
-    "PIL": "pillow",
+    "PIL.Image": "pillow",
+    "pydantic_core": "pydantic-core",
+    "pydantic": "pydantic",
+    "yaml": "PyYAML",
     "jinja2": "Jinja2",
     "filelock": "filelock",
     "platformdirs": "platformdirs",
     "psutil": "psutil",
     "tqdm": "tqdm",
 }
-"""Each module, and its name for pip. The command line cannot start without the rest, so they need no check."""
+"""Each module, and its name for pip. The command line cannot start without click and lazy-loader."""
+
+_REDISTRIBUTABLE = " If a DLL failed to load, install Microsoft's latest Visual C++ Redistributable."
 
 
 @dataclass(frozen=True)
@@ -46,17 +55,31 @@ def _check(name: str, look: Callable[[], str], remedy: str) -> Finding:
         return Finding(name, "failed", " ".join(str(error).split()) or type(error).__name__, remedy)
 
 
-def _pip(*words: str) -> str:
-    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
-    return " ".join([python, "-m pip install", *words])
-
-
 def _version(module: str) -> str:
-    return str(getattr(importlib.import_module(module), "__version__", "installed"))
+    """In a process of its own, since a native library that does not suit the machine can crash as it loads."""
+    code = f"import {module}; print(getattr({module.partition('.')[0]}, '__version__', 'installed'))"
+    ended = subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True, errors="replace")
+    if ended.returncode:
+        raise ImportError(ended.stderr.strip().rpartition("\n")[2] or f"it crashed, with status {ended.returncode}")
+    return ended.stdout.strip().rpartition("\n")[2]
+
+
+def _reinstall(package: str) -> str:
+    return f"Run: {pip_install(package, '--force-reinstall')}" + _REDISTRIBUTABLE * (sys.platform == "win32")
 
 
 def _library(name: str, module: str, package: str) -> Finding:
-    return _check(name, partial(_version, module), f"Run: {_pip('--force-reinstall', package)}")
+    return _check(name, partial(_version, module), _reinstall(package))
+
+
+def _round_trip(kind: str, is_movie: bool) -> Finding:
+    def look() -> str:
+        from mdcore.tools import trials
+
+        return trials.try_movie(cast(MovieFormat, kind)) if is_movie else trials.try_still(kind)
+
+    remedy = f"Check that the temporary folder (TMPDIR) has room. {_reinstall('av' if is_movie else 'OpenImageIO')}"
+    return _check(f"{kind} {'movies' if is_movie else 'stills'}", look, remedy)
 
 
 def _machine() -> str:
@@ -70,12 +93,14 @@ def _machine() -> str:
 
 def _gpu() -> Finding:
     """No usable card is not a failure: one install often serves machines with and without."""
-    from mdcore.solvers.devices import choose_device
-
     try:
+        from mdcore.solvers.devices import choose_device
+
         return Finding("GPU", "ok", f"{choose_device('cuda').name}, which gave the CPU's pixels in a trial")
     except MdcoreError as error:
         return Finding("GPU", "absent", "jobs run on the CPU", str(error))
+    except Exception as error:
+        return Finding("GPU", "failed", " ".join(str(error).split()), _reinstall("numba"))
 
 
 def _cache() -> str:
@@ -103,14 +128,17 @@ def _solve() -> str:
 def examine() -> Iterator[Finding]:
     yield Finding("mdcore", "ok", f"{__version__} in {Path(__file__).parents[1]}")
     yield Finding("Python", "ok", f"{platform.python_version()} at {sys.executable}, on {platform.platform()}")
-    libraries = [_library(package, module, package) for module, package in LIBRARIES.items()]
-    yield from libraries
-    no_movies = Finding("movie extra", "absent", "not installed", f"To read and write movies, run: {_pip('av')}")
-    yield _library(no_movies.name, "av", "av") if find_spec("av") else no_movies
+    with ThreadPoolExecutor(4) as pool:
+        libraries = list(pool.map(_library, LIBRARIES.values(), LIBRARIES, LIBRARIES.values()))
+    movies = Finding("movie extra", "absent", "not installed", f"To read and write movies, run: {pip_install('av')}")
+    movies = _library(movies.name, "av", "av") if find_spec("av") else movies
+    yield from (*libraries, movies)
     if any(finding.state == "failed" for finding in libraries):
         yield Finding("test solve", "failed", "not tried", "Mend the libraries above, then run mdcore doctor again.")
         return
-    yield _check("machine", _machine, f"Run: {_pip('--upgrade psutil')}")
+    yield _check("machine", _machine, _reinstall("psutil"))
+    yield from (_round_trip(kind, False) for kind in get_args(StillFormat))
+    yield from (_round_trip(kind, True) for kind in get_args(MovieFormat) if movies.state == "ok")
     yield _gpu()
     yield _check("kernel cache", _cache, "Set NUMBA_CACHE_DIR to a folder that you can write to.")
     remedy = "Check that the temporary folder (TMPDIR) has room, delete the kernel cache, and run mdcore doctor again."

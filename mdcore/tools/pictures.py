@@ -1,6 +1,7 @@
 """Small pictures for people to look at."""
 
 from io import BytesIO
+from typing import Any
 
 import cv2
 import numpy as np
@@ -24,8 +25,13 @@ def shrink(picture: NDArray, size: tuple[int, int]) -> NDArray:
 
 
 def to_jpeg(picture: Picture, quality: int = 85) -> bytes:
+    return encoded(Image.fromarray(picture), "JPEG", quality=quality)
+
+
+def encoded(image: Image.Image, kind: str, **options: Any) -> bytes:
+    """Writing to a file itself, Pillow does not notice that the disk took only a part."""
     buffer = BytesIO()
-    Image.fromarray(picture).save(buffer, "JPEG", quality=quality)
+    image.save(buffer, kind, **options)
     return buffer.getvalue()
 
 

@@ -18,6 +18,7 @@ from mdcore.job.run import denoise
 from mdcore.media.movie_writing import write_movie
 from mdcore.media.picture import plain_picture
 from mdcore.media.writing import write_picture
+from mdcore.tools.select.run import select
 from tests.media.making import as_type, load_all, save_all, shot, visible
 
 resource = pytest.importorskip("resource", reason="needs POSIX signals and limits")
@@ -126,3 +127,17 @@ def test_a_movie_that_finds_no_room_leaves_nothing(tmp_path):
     with room_for(3000), pytest.raises(MdcoreError, match="Cannot write"):
         write_movie(tmp_path / "a.mp4", shot(120, 96, 56), "h264", 24)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_sheet_that_finds_no_room_fails_and_leaves_no_list(tmp_path):
+    clip = save_all(tmp_path / "in")
+    size = select([clip], tmp_path / "first").sheets[0].stat().st_size
+    with room_for(size - 100), pytest.raises(MdcoreError, match="Cannot write"):
+        select([clip], tmp_path / "second")
+    assert not visible(tmp_path / "second")
+
+
+def test_scratch_that_finds_no_room_is_an_error(tmp_path):
+    resources = mdcore.Resources(memory=0.1, scratch=tmp_path, device="cpu")
+    with room_for(100_000), pytest.raises(MdcoreError, match="--scratch"):
+        mdcore.denoise(shot(), mdcore.Settings(preset="paper"), resources=resources)

@@ -44,6 +44,17 @@ def test_openjd(tmp_path, local, out):
     assert_same(local, moved)
 
 
+@needs_openjd
+def test_openjd_on_a_queue_whose_job_attachments_map_the_folder_to_an_empty_one(tmp_path, local, out):
+    farm(local, out, "openjd", "--threads=1")
+    (session := tmp_path / "assetroot").mkdir()
+    rule = {"source_path_format": "POSIX", "source_path": str(out), "destination_path": str(session)}
+    rules = json.dumps({"version": "pathmapping-1.0", "path_mapping_rules": [rule]})
+    ended = run(OPENJD, "run", out / "template.yaml", "--path-mapping-rules", rules)
+    assert ended.returncode == 0, ended.stdout
+    assert_same(local, out)
+
+
 def wait_for(ids):
     deadline = time.monotonic() + 300
     while run("squeue", "--noheader", "--jobs", ",".join(ids)).stdout:

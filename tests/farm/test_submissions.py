@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 from xml.etree import ElementTree
 
@@ -103,6 +104,21 @@ def test_opencue(local, out, monkeypatch):
         for task in numbers(layer.findtext("range")):
             subprocess.run(["sh", "-c", layer.findtext("cmd").replace("#IFRAME#", str(task))], check=True)
     assert_same(local, out)
+
+
+def test_opencue_is_asked_for_no_more_than_it_gives(local, out):
+    spec = valid_spec(Path(farm(local, out, "opencue", "--threads=32")["submission"]).read_text())
+    assert (spec.findtext(".//maxretries"), spec.findtext(".//cores")) == ("1", "24.0")
+    assert "--threads=24" in spec.findtext(".//cmd").split()
+
+
+@pytest.mark.parametrize(
+    ("shot", "pool", "wrong"), [("10", "comp", "$SHOT"), ("sh 010", "comp", "$SHOT"), ("sh010", "comp | 4k", "--pool")]
+)
+def test_a_name_that_opencue_would_refuse(local, out, monkeypatch, shot, pool, wrong):
+    monkeypatch.setenv("SHOT", shot)
+    assert f"{wrong} has" in error("farm", local.source.folder, "-o", out, "--scheduler=opencue", "--pool", pool)
+    assert not out.exists()
 
 
 def test_each_of_the_paper_presets_steps_waits_for_the_one_before(local, out):

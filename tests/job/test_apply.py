@@ -6,6 +6,7 @@ import pytest
 from mdcore.errors import MdcoreError
 from mdcore.job.apply import apply_pass
 from mdcore.job.run import denoise
+from mdcore.job.settings import Options
 from mdcore.media.progress import Progress
 from tests.media.making import load, load_all, save, save_all, save_movie, shot, through_pass, visible
 
@@ -23,9 +24,8 @@ def passes(tmp_path_factory):
 def test_a_layer_is_gathered_exactly(tmp_path, passes, first, with_job):
     given = passes if with_job else shutil.copytree(passes, tmp_path / "copy")
     apply_pass(given, [save_all(tmp_path / "ids", IDS, "id.{:04d}.exr", first)], tmp_path / "out")
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [
-        path.name for path in visible(tmp_path / "ids")
-    ]
+    written = sorted(path.name for path in (tmp_path / "out").iterdir())
+    assert written == [".mdcore-made", *(path.name for path in visible(tmp_path / "ids"))]
     assert np.array_equal(load_all(tmp_path / "out"), through_pass(IDS, passes))
 
 
@@ -42,6 +42,43 @@ def test_a_layer_of_a_culled_shot_is_matched_by_the_original_numbers(tmp_path):
     paths = apply_pass(job.folder, [save_all(tmp_path / "ids", IDS, "id.{}.exr")], tmp_path / "out")
     assert [path.name for path in paths] == [f"id.000{number}.exr" for number in range(1, 6)]
     assert np.array_equal(load_all(tmp_path / "out"), through_pass(IDS[[0, 2, 3, 4, 5]], job.folder / "displacement"))
+
+
+LONG_IDS = np.random.default_rng(1).integers(0, 1 << 16, (60, 32, 48, 1), np.uint16)
+
+
+@pytest.mark.parametrize("source", ["stills", "movie"])
+@pytest.mark.parametrize("frames", [None, (2, 4)])
+@pytest.mark.parametrize("is_stepped_too", [False, True])
+def test_a_stepped_pass_knows_its_frames_without_its_job(tmp_path, source, frames, is_stepped_too):
+    clip = (
+        save_all(tmp_path / "in", shot(60)) if source == "stills" else save_movie(tmp_path / "in.mp4", list(shot(60)))
+    )
+    job = denoise([clip], tmp_path / "job", Options(step=2, preset="draft"), frames=frames)
+    copy = shutil.copytree(job.folder / "displacement", tmp_path / "copy")
+    apply_pass(copy, [save_all(tmp_path / "ids", LONG_IDS[:: 1 + is_stepped_too])], tmp_path / "out")
+    assert np.array_equal(load_all(tmp_path / "out"), through_pass(LONG_IDS[::2], copy, int(bool(frames))))
+
+
+@pytest.mark.parametrize(("step", "first"), [(1, 1), (1, 101), (2, 1)])
+def test_a_pass_may_be_renumbered(tmp_path, step, first):
+    job = denoise([save_all(tmp_path / "in")], tmp_path / "job", Options(step=step))
+    (tmp_path / "copy").mkdir()
+    for number, path in enumerate(visible(job.folder / "displacement"), 101):
+        shutil.copy(path, tmp_path / f"copy/p.{number}.exr")
+    apply_pass(tmp_path / "copy", [save_all(tmp_path / "ids", IDS, "id.{}.exr", first)], tmp_path / "out")
+    assert np.array_equal(load_all(tmp_path / "out"), through_pass(IDS[::step], tmp_path / "copy"))
+    (tmp_path / "copy/p.103.exr").replace(tmp_path / "copy/p.102.exr")
+    with pytest.raises(MdcoreError, match="does not follow on"):
+        apply_pass(tmp_path / "copy", [tmp_path / "ids"], tmp_path / "other")
+
+
+def test_a_pass_with_no_origin_in_its_header_goes_by_its_job(tmp_path):
+    folder = denoise([save_all(tmp_path / "in")], tmp_path / "job", Options(step=2)).folder / "displacement"
+    for path in visible(folder):
+        save(path, load(path)[0])
+    apply_pass(folder, [save_all(tmp_path / "ids", IDS, "id.{}.exr")], tmp_path / "out")
+    assert np.array_equal(load_all(tmp_path / "out"), through_pass(IDS[::2], folder))
 
 
 def test_a_movie_as_the_layer(tmp_path, passes):

@@ -124,9 +124,10 @@ CAMERA = {
     "ICCProfile": (f"uint8[{PROFILE.size}]", PROFILE),
     "Orientation": 6,
     "Make": "Acme",
-    "ExposureTime": 0.25,
     "Exif:DateTimeOriginal": "2024:05:01 10:00:00",
 }
+EXPOSURE = {"ExposureTime": 0.25}
+OLD_EXIF_WRITER = pytest.mark.xfail(oiio.VERSION < 30118, reason="OpenImageIO garbled EXIF's fractions", strict=True)
 TIMECODE = {"smpte:TimeCode": (oiio.TypeTimeCode, (0x01020304, 0))}
 
 
@@ -136,6 +137,9 @@ TIMECODE = {"smpte:TimeCode": (oiio.TypeTimeCode, (0x01020304, 0))}
         ("jpg", CAMERA),
         ("tif", CAMERA),
         ("png", CAMERA),
+        ("tif", EXPOSURE),
+        pytest.param("jpg", EXPOSURE, marks=OLD_EXIF_WRITER),
+        pytest.param("png", EXPOSURE, marks=OLD_EXIF_WRITER),
         ("dpx", TIMECODE),
         ("exr", TIMECODE | {"PixelAspectRatio": 2.0, "studio/take": 7}),
     ],

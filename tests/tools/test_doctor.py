@@ -1,10 +1,14 @@
 import os
+import re
 import subprocess
 import sys
 
+import av
 import numpy as np
+import pytest
 
 from mdcore.compute import jit
+from mdcore.media import writing
 from mdcore.solvers import devices
 from mdcore.tools import doctor
 from mdcore.tools.demo import run as demo
@@ -19,7 +23,8 @@ def test_a_sound_install_passes_without_the_extras(run, monkeypatch):
         np.__version__,
         "usable cores",
         str(jit.cache_folder()),
-        "pip install av",
+        'pip install "av',
+        "ok      dpx stills",
         "[cuda]",
         "ok      test solve",
     ):
@@ -42,12 +47,30 @@ def test_the_card_is_named_or_its_absence_explained(monkeypatch):
         assert words in finding.detail + finding.remedy
 
 
-def test_a_library_that_will_not_load_is_named_with_its_remedy(tmp_path):
-    (tmp_path / "cv2.py").write_text("raise ImportError('libGL.so.1: cannot open shared object file')")
+@pytest.mark.parametrize(
+    ("module", "package", "code", "cause"),
+    [
+        ("cv2", "opencv-python-headless", "raise ImportError('libGL.so.1: cannot open shared object')", "libGL.so.1"),
+        ("psutil", "psutil", "raise ImportError('version conflict')", "version conflict"),
+        ("pydantic_core", "pydantic-core", "raise SystemError('wrong version')", "wrong version"),
+        ("OpenEXR", "OpenEXR", "import os; os._exit(132)", "crashed, with status 132"),
+    ],
+)
+def test_a_library_that_will_not_load_is_named_with_its_remedy(tmp_path, module, package, code, cause):
+    (tmp_path / f"{module}.py").write_text(code)
     path = os.pathsep.join([str(tmp_path), *sys.path])
     command = [sys.executable, "-m", "mdcore", "doctor"]
     result = subprocess.run(command, env=os.environ | {"PYTHONPATH": path}, capture_output=True, text=True)
     assert result.returncode == 1
-    assert "libGL.so.1" in result.stdout
-    assert "--force-reinstall opencv-python-headless" in result.stdout
+    assert cause in result.stdout
+    assert re.search(f'--force-reinstall "{package}[<>]', result.stdout, re.IGNORECASE)
     assert "Traceback" not in result.stderr
+
+
+def test_a_library_that_loads_and_does_not_work_is_found(run, monkeypatch):
+    def open_as_before(path, mode="r", real=av.open, **options):
+        return real(path, mode, **options) if mode == "w" else real(path, metadata_errors="replace")
+
+    monkeypatch.setattr(av, "open", open_as_before)
+    monkeypatch.setitem(writing._COMPRESSION, "jpeg", {"": "jpeg:1"})
+    assert "These checks failed: jpeg stills, h264 movies, prores movies." in run("doctor", status=1)

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from mdcore.media.passes import turned_offsets
 from mdcore.media.picture import upright
 from mdcore.tools.report import colours, digest
-from mdcore.tools.report.run import upright_offsets
 
 
 def page_data(page):
@@ -34,7 +34,7 @@ def test_the_usual_flow_colours():
 def test_turned_offsets_still_point_at_the_same_pixels(orientation):
     rng, (y, x) = np.random.default_rng(0), np.indices((4, 6))
     ids, source_x, source_y = np.arange(24).reshape(4, 6), rng.integers(0, 6, (4, 6)), rng.integers(0, 4, (4, 6))
-    turned = upright_offsets(np.dstack([source_x - x, source_y - y, ids]).astype(np.int16), orientation)
+    turned = turned_offsets(np.dstack([source_x - x, source_y - y, ids]).astype(np.int16), orientation)
     shown = upright(ids, orientation)
     y, x = np.indices(shown.shape)
     assert np.array_equal(shown[y + turned[..., 1], x + turned[..., 0]], upright(ids[source_y, source_x], orientation))
@@ -84,3 +84,10 @@ def test_what_is_missing_is_named(tmp_path, frames, save, run):
     assert "f.0002.png, is missing" in run("report", tmp_path / "out", status=1)
     shutil.rmtree(tmp_path / "out/plate")
     assert "no finished frames" in run("report", tmp_path / "out", status=1)
+
+
+def test_the_input_is_said_to_be_touched_only_if_it_was(tmp_path, frames, save, run):
+    run("denoise", save(tmp_path / "in", frames[:3]), "-o", tmp_path / "out", "--crop", "40,4,48,32")
+    assert "touched" not in run("report", tmp_path / "out/preview")
+    save(tmp_path / "in", frames[3:6])
+    assert "touched" in run("report", tmp_path / "out/preview")

@@ -6,6 +6,7 @@ from mdcore.job.job import load_job
 from mdcore.media.clip import open_clip
 from mdcore.media.find import read_frame_list
 from mdcore.tools.select import sheet
+from tests.media.making import load_all, save_movie
 
 
 @pytest.fixture
@@ -75,3 +76,14 @@ def test_a_movie_s_frames_become_stills(capture, tmp_path, run):
     assert set(range(1, 21)) - set(numbers(tmp_path / "keep.txt")) == {5, 11, 12}
     sixth = open_clip(tmp_path / "clip.mp4").read_display(5)
     assert np.array_equal(open_clip(tmp_path / "keep.txt").read_display(4), sixth)
+
+
+@pytest.mark.parametrize("name", ["keep-stills/clip.000003.tif", "keep-sheet-01.jpg"])
+def test_only_its_own_stills_and_sheets_are_replaced(capture, tmp_path, run, name):
+    command = "select", save_movie(tmp_path / "clip.mp4", load_all(capture)), "-o", tmp_path / "keep.txt", "--overwrite"
+    (tmp_path / "keep-sheet-02.jpg").write_text("mine")
+    run(*command)
+    run(*command)
+    (tmp_path / name).write_text("mine")
+    assert "in the way" in run(*command, status=1)
+    assert [(tmp_path / it).read_text() for it in (name, "keep-sheet-02.jpg")] == ["mine"] * 2

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from mdcore.cli.options import gather_options, setting_options
+from mdcore.cli.options import farm_folder, gather_options, setting_options, unmapped_option
 from mdcore.cli.progress import Display, progress_option
 from mdcore.settings import Resources
 
@@ -14,9 +14,10 @@ from mdcore.settings import Resources
 @click.argument("folder", metavar="OUT")
 @click.argument("number", metavar="N", type=int)
 @click.option("--stage", type=click.Choice(["tiles", "frames"]), default="frames", help="paper has tiles, then frames.")
+@unmapped_option
 @progress_option
 @setting_options(*Resources.model_fields)
-def command(folder: str, number: int, stage: str, progress: Display, **typed: Any) -> None:
+def command(folder: str, number: int, stage: str, unmapped: str | None, progress: Display, **typed: Any) -> None:
     """Run one task of a farm job.
 
     OUT is a folder that mdcore farm has prepared, and N counts from 0. A task can be killed, repeated, run twice at
@@ -25,5 +26,6 @@ def command(folder: str, number: int, stage: str, progress: Display, **typed: An
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or numpy starts a thread on every core of the machine
     from mdcore.farm.work import run_task
 
+    folder = farm_folder(folder, unmapped)
     run_task(folder, stage, number, gather_options(typed).model_dump(exclude_unset=True), progress)
     progress.finish(f"Task {number} of the {stage} stage is done.", folder=folder, stage=stage, task=number)

@@ -7,7 +7,8 @@ from subprocess import list2cmdline
 from mdcore.errors import MdcoreError
 from mdcore.farm.record import Stage
 from mdcore.farm.submission import Submission, arguments, ask_client, find_client, refuse_tokens
-from mdcore.media.files import whole_file
+from mdcore.media.files import write_bytes
+from mdcore.media.ledger import Ledger
 
 _REWRITTEN = r"(?i:<(?:STARTFRAME|ENDFRAME|QUOTE|AUXFILE)[%\d]*>)|[\u201c\u201d]"
 
@@ -59,10 +60,10 @@ def check_client() -> None:
 
 def submit(submission: Submission) -> list[str]:
     ids: list[str] = []
+    ledger = Ledger(submission.folder)
     for step in submission.steps:
         job, plugin = (submission.folder / f"deadline/{step.name}_{kind}.txt" for kind in ("job", "plugin"))
-        with whole_file(job) as partial:
-            partial.write_bytes(_job_info(submission, step, ids[-1] if ids else None).encode())
+        write_bytes(job, _job_info(submission, step, ids[-1] if ids else None).encode(), ledger.writing)
         try:
             ids.append(ask_client([_client(), job, plugin], r"^JobID=(\w+)"))
         except MdcoreError as error:

@@ -2,6 +2,7 @@
 
 import getpass
 import os
+import re
 import shlex
 from collections.abc import Mapping
 from importlib.util import find_spec
@@ -12,8 +13,11 @@ from xml.etree import ElementTree
 from mdcore.errors import MdcoreError
 from mdcore.farm.record import Stage
 from mdcore.farm.submission import Submission, arguments, refuse_tokens
+from mdcore.libraries import pip_install
 
 SPEC = "opencue.xml"
+_MOST_RETRIES, _MOST_CORES = 1, 24
+"""Cuebot lowers anything higher to these, without a word."""
 # Cuebot takes the version from this address, and the DTD from its own files.
 _PROLOGUE = """<?xml version="1.0"?>
 <!DOCTYPE spec PUBLIC "SPI Cue  Specification Language" "http://localhost:8080/spcue/dtd/cjsl-1.12.dtd">
@@ -25,10 +29,13 @@ def files(submission: Submission) -> dict[str, str]:
     refuse_tokens([str(submission.folder), *submission.program, submission.request.pool or ""], _REWRITTEN, "OpenCue")
     spec, name = ElementTree.Element("spec"), submission.name
     place = {"show": os.environ.get("SHOW", "testing"), "shot": os.environ.get("SHOT", "default")}
+    _check_name("$SHOT", place["shot"])
+    for tag in submission.request.pool.replace(" ", "").split("|") if submission.request.pool else ():
+        _check_name("--pool", tag)
     user = {"user": getpass.getuser(), "uid": os.getuid() if hasattr(os, "getuid") else None}
     _fill(spec, {"facility": os.environ.get("FACILITY"), **place, **user})
     job = ElementTree.SubElement(spec, "job", name=name)
-    _fill(job, {"paused": False, "priority": submission.request.priority, "maxretries": 2})
+    _fill(job, {"paused": False, "priority": submission.request.priority, "maxretries": _MOST_RETRIES})
     layers, depends = ElementTree.SubElement(job, "layers"), ElementTree.SubElement(spec, "depends")
     for step in submission.steps:
         layer = ElementTree.SubElement(layers, "layer", name=step.name, type="Render")
@@ -41,7 +48,13 @@ def files(submission: Submission) -> dict[str, str]:
     return {SPEC: _PROLOGUE + ElementTree.tostring(spec).decode() + "\n"}
 
 
+def _check_name(origin: str, name: str) -> None:
+    if not re.fullmatch(r"[\w.-]{3,}", name, re.ASCII):
+        raise MdcoreError(f"{origin} has {name!r}; OpenCue takes three or more letters, digits, _, . or -.")
+
+
 def _layer(submission: Submission, step: Stage) -> dict[str, object]:
+    step = step.model_copy(update={"cores": min(step.cores, _MOST_CORES)})
     join = list2cmdline if os.name == "nt" else shlex.join  # a worker runs the command as a script
     return {
         "cmd": join([*submission.program, *arguments(step, str(submission.folder), "#IFRAME#", limited=True)]),
@@ -64,7 +77,7 @@ def _fill(parent: ElementTree.Element, values: Mapping[str, object]) -> None:
 
 def check_client() -> None:
     if not find_spec("opencue"):
-        raise MdcoreError("--submit needs OpenCue's client; install it with: pip install opencue-pycue")
+        raise MdcoreError(f"--submit needs OpenCue's client; install it with: {pip_install('opencue-pycue')}")
 
 
 def submit(submission: Submission) -> list[str]:

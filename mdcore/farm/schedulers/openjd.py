@@ -27,6 +27,8 @@ def files(submission: Submission) -> dict[str, str]:
 def _step(submission: Submission, step: Stage, before: Stage | None) -> dict[str, Any]:
     amounts = {"vcpu": step.cores, "memory": step.mebibytes, "gpu": int(step.gpu)}
     words = [*submission.program[1:], *arguments(step, "{{Param.Job}}", "{{Task.Param.Task}}", "openjd")]
+    # On a queue with job attachments, a path that no storage profile covers is mapped to an empty folder.
+    words.append("--unmapped={{RawParam.Job}}")
     record: dict[str, Any] = {"name": step.name}
     if before:
         record["dependencies"] = [{"dependsOn": before.name}]

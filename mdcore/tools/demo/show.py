@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from mdcore.tools.pictures import BACKGROUND, label
+from mdcore.media.files import write_bytes
+from mdcore.tools.pictures import BACKGROUND, encoded, label
 
 Clip = NDArray[np.uint8]
 
@@ -44,10 +45,11 @@ def write_still(before: Clip, after: Clip, path: Path) -> None:
     image = _titled(_side_by_side(*(_frame_over_slice(clip, busiest) for clip in (before, after))))
     for left, verdict in ((0, "wind, flicker, passers-by"), (before.shape[2] + GAP, "only the growth is left")):
         label(image, (left + 12, image.height - 42), f"The dashed row through time: {verdict}", 17)
-    image.save(path, quality=88)
+    write_bytes(path, encoded(image, "JPEG", quality=88))
 
 
 def write_animation(before: Clip, after: Clip, path: Path) -> None:
     """WebP, since a GIF's dithering would put flicker back in."""
     first, *rest = (_titled(_side_by_side(*pair)) for pair in zip(before, after, strict=True))
-    first.save(path, save_all=True, append_images=rest, duration=FRAME_MILLISECONDS, loop=0, quality=85, method=0)
+    timing = {"duration": FRAME_MILLISECONDS, "loop": 0}
+    write_bytes(path, encoded(first, "WEBP", save_all=True, append_images=rest, quality=85, method=0, **timing))

@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 from mdcore.compute.tone import Tone
 from mdcore.errors import MdcoreError
 from mdcore.job.job import Job, load_job
-from mdcore.job.outputs import crop_box
+from mdcore.job.outputs import crop_box, plate_colour
 from mdcore.media.clip import Clip
 from mdcore.media.colour import display_rgb
-from mdcore.media.files import stamp, whole_file
-from mdcore.media.passes import displacement_of
+from mdcore.media.colour_space import ColourSpace
+from mdcore.media.files import whole_file
+from mdcore.media.ledger import in_the_way
+from mdcore.media.passes import displacement_of, turned_offsets
 from mdcore.media.picture import Picture, upright
 from mdcore.media.progress import SILENT, Progress
 from mdcore.media.stills import read_picture
@@ -33,9 +35,12 @@ def report(
     page = Path(page) if page else job.folder / "report.html"
     if page.suffix.lower() not in (".html", ".htm"):
         raise MdcoreError(f"The report is a web page; give it a name that ends in .html, not {page}.")
+    if page.exists() and not _is_report(page):
+        raise in_the_way(page)
     done = _finished_frames(job)
     played = {done[place] for place in played_frames(len(done))}
-    glimpses = in_order(partial(_glimpse, job, _open_input(job, progress), played), done, threads)
+    clip = _open_input(job, progress)
+    glimpses = in_order(partial(_glimpse, job, clip, plate_colour(job), played), done, threads)
     digest = Digest(len(done))
     for glimpse in progress.track("read", glimpses, len(done)):
         digest.add(glimpse)
@@ -53,6 +58,11 @@ def report(
     return page
 
 
+def _is_report(page: Path) -> bool:
+    with page.open("rb") as stream:
+        return b": mdcore report</title>" in stream.read(4096)
+
+
 def _finished_frames(job: Job) -> list[int]:
     indices = range(job.source.count)
     done = [index for index in indices if all(job.path(layer, index).exists() for layer in ("plate", "displacement"))]
@@ -65,7 +75,7 @@ def _open_input(job: Job, progress: Progress) -> Clip:
     paths = job.source.paths()
     if lost := next((path for path in paths if not path.exists()), None):
         raise MdcoreError(f"The job's input, {lost}, is missing; put it back, since the report compares with it.")
-    if stamp(paths) != job.source.stamp:
+    if job.source.has_changed():
         progress.note("The input's files have been touched since the job ran; the report shows them as they are now.")
     return job.open_clip()
 
@@ -84,35 +94,25 @@ def _window(job: Job) -> Box:
     )
 
 
-def _glimpse(job: Job, clip: Clip, played: set[int], index: int) -> Glimpse:
+def _glimpse(job: Job, clip: Clip, colour: tuple[Tone, ColourSpace | None], played: set[int], index: int) -> Glimpse:
     window, orientation = _window(job), job.source.layout.orientation
 
-    def shown(picture: Picture, tone: Tone) -> NDArray[np.uint8]:
-        small = shrink(display_rgb(picture, tone), fitted(window.width, window.height, LONGEST_SIDE))
+    def shown(picture: Picture, tone: Tone, space: ColourSpace | None) -> NDArray[np.uint8]:
+        small = shrink(display_rgb(picture, tone, space=space), fitted(window.width, window.height, LONGEST_SIDE))
         return np.ascontiguousarray(upright(small, orientation))
 
-    plate, displacement = read_picture(job.path("plate", index)), None
+    original, plate, displacement = clip.read(index), read_picture(job.path("plate", index)), None
     if index in played:
         path = job.path("displacement", index)
         size = fitted(window.width, window.height, LONGEST_PASS_SIDE)
         offsets = cv2.resize(
             displacement_of(read_picture(path).on(window), path), size, interpolation=cv2.INTER_NEAREST
         )
-        displacement = upright_offsets(offsets, orientation)
+        displacement = turned_offsets(offsets, orientation)
     return Glimpse(
         number=job.numbers[index],
         name=job.source.files[0 if job.source.movie else index],
-        before=shown(clip.read(index).on(window), job.tone),
-        # Only EXR remembers where in the frame it lies, and a JPEG plate is already made for a screen.
-        after=shown(
-            plate.on(window) if plate.format == "exr" else plate, Tone() if job.extension == ".jpg" else job.tone
-        ),
+        before=shown(original.on(window), job.tone, job.colour_space(original)),
+        after=shown(plate.on(window) if plate.format == "exr" else plate, *colour),  # only EXR knows where it lies
         displacement=displacement,
     )
-
-
-def upright_offsets(displacement: NDArray[np.int16], orientation: int) -> NDArray[np.int16]:
-    """Turn a displacement as `upright` turns a picture, and its directions with it."""
-    stored = upright(np.array([[(0, 0, 0), (1, 0, 0)], [(0, 1, 0), (1, 1, 0)]]), orientation)
-    axes = np.array([stored[0, 1] - stored[0, 0], stored[1, 0] - stored[0, 0], (0, 0, 1)], np.int16)
-    return upright(displacement, orientation) @ axes.T

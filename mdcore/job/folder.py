@@ -19,7 +19,7 @@ from mdcore.media.ledger import Ledger, in_the_way
 from mdcore.settings import Resources
 
 LOCK_FILE = ".mdcore-lock"
-UNDER_WAY_FILE = ".mdcore-overwrite"
+OVERWRITE_FILE = ".mdcore-overwrite"
 """Says which run has cleared its way and not yet finished."""
 
 _LAYER_MARK = ".mdcore-layer"
@@ -61,31 +61,27 @@ def claim(job: Job, overwrite: bool, indices: range | None = None, resources: Re
     ledger, change = Ledger(job.folder), earlier and _change(earlier, job)
     if earlier and (movie := unrecorded_movie(earlier)):
         ledger.record(movie, movie)
-    frames, movies = _frames(earlier) if earlier else set(), list(filter(ledger.made, _movies(job)))
-    wanted_movie = [job.movie_path(job.outputs.movie)] if job.outputs.movie else []
+    movies = set(filter(ledger.made, _movies(job)))
+    wanted_movie = {job.movie_path(job.outputs.movie)} if job.outputs.movie else set()
+    frames = _frames(earlier) if earlier else set()
     _refuse_others(job, earlier, frames)
     ledger.refuse_others(wanted_movie)
-    old: set[Path] = set()
-    if change or not earlier:
+    if earlier and not change:
+        asked_for = {*wanted_movie, *starmap(job.path, product(job.layers, indices))} if overwrite else set()
+        old, job = (frames | movies) & asked_for, _with_true_fps(job, earlier, movies, overwrite)
+    else:
         old = {*frames, *movies, *tile_files(job)}
         if old and not overwrite and not (job.settings.crop and earlier and earlier.settings.crop):
             raise MdcoreError(
                 f"{job.folder} holds results with {change or 'no job.yaml'}; "
                 "add --overwrite to replace them, or use another folder."
             )
-    elif overwrite:
-        old = {*frames, *movies} & {*wanted_movie, *starmap(job.path, product(job.layers, indices))}
-    if earlier and not change and movies and job.outputs.fps != earlier.outputs.fps:
-        if not job.outputs.movie:
-            job = job.model_copy(update={"outputs": job.outputs.model_copy(update={"fps": earlier.outputs.fps})})
-        elif not overwrite:
-            raise MdcoreError(f"{movies[0]} was made with another --fps; delete it, or add --overwrite.")
     check_room(job, len(indices if old else job.missing(indices)), resources, bytes_freed(old))
 
     for path in old:
         path.unlink(missing_ok=True)
     if change or overwrite:
-        (job.folder / UNDER_WAY_FILE).unlink(missing_ok=True)
+        (job.folder / OVERWRITE_FILE).unlink(missing_ok=True)
     if change or not earlier:
         remove_tiles(job)
     if wanted_movie:
@@ -100,6 +96,17 @@ def claim(job: Job, overwrite: bool, indices: range | None = None, resources: Re
 def sweep_job(job: Job) -> None:
     for folder in (job.folder, tile_folder(job), *_layer_folders(job)):
         sweep(folder)
+
+
+def _with_true_fps(job: Job, earlier: Job, movies: set[Path], overwrite: bool) -> Job:
+    """job.yaml goes on giving the rate of the movies that are there."""
+    if not movies or job.outputs.fps == earlier.outputs.fps:
+        return job
+    if not job.outputs.movie:
+        return job.model_copy(update={"outputs": job.outputs.model_copy(update={"fps": earlier.outputs.fps})})
+    if not overwrite:
+        raise MdcoreError(f"{min(movies)} was made with another --fps; delete it, or add --overwrite.")
+    return job
 
 
 def _layer_folders(job: Job) -> list[Path]:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from mdcore.errors import MdcoreError
-from mdcore.job.folder import UNDER_WAY_FILE, claim, locked, sweep_job
+from mdcore.job.folder import OVERWRITE_FILE, claim, locked, sweep_job
 from mdcore.job.footage import FileFootage, open_footage
 from mdcore.job.job import Job, load_job
 from mdcore.job.movie import lacks_movie, write_plate_movie
@@ -37,7 +37,7 @@ def denoise(
     resources = options.only(Resources)
     job, footage = prepare(inputs, out, options.only(JobSettings), options.only(Outputs), progress, resources)
     indices, resources = frame_indices(job, frames), settled(job, resources)
-    record, run = job.folder / UNDER_WAY_FILE, f"{job.fingerprint()} {indices} {job.outputs}".encode()
+    record, run = job.folder / OVERWRITE_FILE, f"{job.fingerprint()} {indices} {job.outputs}".encode()
     with locked(job.folder):
         if job.outputs.movie and not overwrite and (finished := _finished_by_another_version(job)):
             progress.note(f"The frames are those that mdcore {finished.mdcore_version} made; --overwrite remakes them.")

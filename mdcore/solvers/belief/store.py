@@ -16,7 +16,7 @@ import mmap
 import os
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -64,7 +64,8 @@ def _reserve(file: IO[bytes], size: int, scratch: Path) -> None:
     """A mapped page that finds no room on the disk kills the process, so all the room is taken first."""
     try:
         if hasattr(os, "posix_fallocate"):
-            os.posix_fallocate(file.fileno(), 0, size)
+            with _turn_in(scratch):
+                os.posix_fallocate(file.fileno(), 0, size)
         else:  # macOS and Windows
             while left := size - file.tell():
                 file.write(bytes(min(left, _BLOCK)))
@@ -73,3 +74,17 @@ def _reserve(file: IO[bytes], size: int, scratch: Path) -> None:
             f"The messages need {size / 1e9:.1f} GB of scratch in {scratch}: {error.strerror}. Run this again when "
             "there is room, name another folder with --scratch, or allow more --memory."
         ) from None
+
+
+@contextmanager
+def _turn_in(folder: Path) -> Iterator[None]:
+    """Two runs that reserve at the same moment could each get half, and both fail."""
+    import fcntl
+
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # a network disk may not lock folders
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(handle)

@@ -85,17 +85,25 @@ def _job_of(passes: Clip) -> Job | None:
 def _matched(passes: Clip, origins: Sequence[Origin | None], layer: Clip, job: Job | None) -> dict[int, int]:
     """By what the pass's headers say. Those that 0.2 wrote say nothing, which leaves its job or else its names."""
     numbers = passes.numbers or ()
-    if first := origins[0]:
-        shift = numbers[0] - first.frame  # it may have been renumbered
-        own: dict[int, int] = {}
-        for path, number, origin in zip(passes.paths, numbers, origins, strict=True):
-            if not origin or (origin.frame + shift, origin.first, origin.last) != (number, first.first, first.last):
-                raise MdcoreError(f"{path} does not follow on from {passes.paths[0].name}; give one job's pass.")
-            own |= {frame + shift: source for frame, source in (origin.inputs or {}).items()}
-        outputs = range(first.first + shift, first.last + shift + 1)
-        return match_frames(layer, {it: it for it in outputs} if first.inputs is None else own, outputs, first.movie)
+    if known := {number: origin for number, origin in zip(numbers, origins, strict=True) if origin}:
+        return _matched_by_origin(known, numbers, layer)
     if job:
         return match_frames(layer, job.input_numbers, job.numbers, bool(job.source.movie))
     if set(numbers) & set(layer.numbers or ()):
         return {number: index for index, number in enumerate(layer.numbers or ())}
     return match_frames(layer, {}, range(min(numbers), max(numbers) + 1), False)
+
+
+def _matched_by_origin(origins: dict[int, Origin], numbers: Sequence[int], layer: Clip) -> dict[int, int]:
+    start, first = next(iter(origins.items()))
+    shift = start - first.frame  # the pass may have been renumbered
+    inputs: dict[int, int] = {}
+    for number, origin in origins.items():
+        if number != origin.frame + shift:
+            raise MdcoreError(
+                f"The pass's frame {number} does not follow on from {start}: they were made as {origin.frame} and "
+                f"{first.frame}. Renumber all of its frames alike."
+            )
+        inputs |= {frame + shift: own for frame, own in (origin.inputs or {}).items()}
+    outputs = range(min(first.first + shift, *numbers), max(first.last + shift, *numbers) + 1)
+    return match_frames(layer, {it: it for it in outputs} if first.inputs is None else inputs, outputs, first.movie)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import OpenImageIO as oiio
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
 
 from mdcore.compute.tone import Encoding
 from mdcore.errors import MdcoreError
@@ -51,6 +51,12 @@ class Layout(BaseModel):
     """Other orientations under which the pixels really are stored another way round."""
     righted_from: int = 1
     """The files' own orientation, if they are turned upright as they are read. All else here is as they then are."""
+
+    @field_validator("orientation")
+    @classmethod
+    def _known(cls, orientation: int) -> int:
+        """Some phones write 0, which viewers take for upright."""
+        return orientation if 1 <= orientation <= 8 else 1
 
     @property
     def frame_bytes(self) -> int:

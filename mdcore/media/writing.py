@@ -115,6 +115,8 @@ def _prepared(part: Part, picture: Picture, kind: str) -> Part:
         spec.tile_width = spec.tile_height = spec.tile_depth = 0
     if kind == "tiff" and blocks[0].dtype == np.float16:
         spec["tiff:half"] = 1
+    if kind == "dpx":
+        spec.erase_attribute("Orientation")  # the writer garbles it, so frames come here upright
     if kind == "exr" and blocks[0].dtype in (np.uint8, np.uint16):
         blocks = [block / np.float32(np.iinfo(block.dtype).max) for block in blocks]
         spec.set_format(oiio.FLOAT)

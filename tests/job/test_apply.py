@@ -73,6 +73,14 @@ def test_a_pass_may_be_renumbered(tmp_path, step, first):
         apply_pass(tmp_path / "copy", [tmp_path / "ids"], tmp_path / "other")
 
 
+def test_a_pass_may_be_pieced_together_from_several_jobs(tmp_path):
+    for name, frames, first in (("head", shot()[:3], 1), ("tail", shot()[3:], 4)):
+        job = denoise([save_all(tmp_path / name, frames, first=first)], tmp_path / f"{name}-job")
+        shutil.copytree(job.folder / "displacement", tmp_path / "both", dirs_exist_ok=True)
+    apply_pass(tmp_path / "both", [save_all(tmp_path / "ids", IDS, "id.{}.exr")], tmp_path / "out")
+    assert np.array_equal(load_all(tmp_path / "out"), through_pass(IDS, tmp_path / "both"))
+
+
 def test_a_pass_with_no_origin_in_its_header_goes_by_its_job(tmp_path):
     folder = denoise([save_all(tmp_path / "in")], tmp_path / "job", Options(step=2)).folder / "displacement"
     for path in visible(folder):

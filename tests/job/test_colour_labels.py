@@ -215,3 +215,14 @@ def test_a_dpx_that_is_stored_from_the_bottom_up(tmp_path):
     job = run(tmp_path)
     assert job.path("plate", 0).read_bytes()[768:770] == bytes(2)
     assert np.array_equal(load_all(job.folder / "plate"), through_pass(shot(), job.folder / "displacement"))
+
+
+@pytest.mark.parametrize("orientation", [0, 9])
+def test_an_orientation_that_means_nothing_is_upright(tmp_path, orientation):
+    camera_jpegs(tmp_path / "in", shot(), orientation=orientation)
+    job = run(tmp_path, format="dpx", mask=str(tmp_path / "in"))
+    assert job.path("plate", 0).read_bytes()[768:770] == bytes(2)
+    apply_pass(job.folder, [tmp_path / "in"], tmp_path / "applied")
+    wanted = through_pass(load_all(tmp_path / "in"), job.folder / "displacement")
+    assert np.array_equal(load_all(tmp_path / "applied"), wanted)
+    assert np.array_equal(load_all(job.folder / "plate"), wanted)

@@ -92,7 +92,7 @@ def scratch_folder(needs: Needs, resources: Resources) -> Path | None:
     free = shutil.disk_usage(folder).free if folder.is_dir() else 0
     if free < needs.scratch:
         raise MdcoreError(
-            f"The messages need {needs.scratch / 1e9:.2f} GB of scratch, and {folder} has {free / 1e9:.2f} GB free; "
+            f"The messages need {needs.scratch / 1e9:.1f} GB of scratch, and {folder} has {free / 1e9:.1f} GB free; "
             "name another folder with --scratch, or allow more --memory."
         )
     tempfile.TemporaryFile(dir=folder).close()  # or it cannot be written to

@@ -84,7 +84,8 @@ def _is_camera_adobe_rgb(path: Path, spec: oiio.ImageSpec) -> bool:
     stated = spec.get_int_attribute("Exif:ColorSpace", 1)
     if stated == 1 or "ICCProfile" in spec or spec.nchannels < 3:
         return False
-    with suppress(KeyError, OSError, SyntaxError), JpegImageFile(path) as file:  # OpenImageIO skips this directory
+    # OpenImageIO skips that directory. Pillow has no one error for damaged EXIF, which must not cost us the frame.
+    with suppress(Exception), JpegImageFile(path) as file:
         exif = file.getexif()
         return stated == 2 or (bool(exif.get_ifd(IFD.Exif)) and exif.get_ifd(IFD.Interop).get(1) == "R03")
     return False

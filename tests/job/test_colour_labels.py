@@ -1,6 +1,7 @@
 """Whatever is written says truly which colours it holds, and lies the right way up."""
 
 from io import BytesIO
+from itertools import product
 
 import av
 import numpy as np
@@ -136,6 +137,16 @@ def test_a_damaged_profile_is_no_crash(start, damage, is_cut):
     picture = plain_picture(shot()[0])
     picture.main.spec.attribute("ICCProfile", f"uint8[{len(profile)}]", np.frombuffer(profile, np.uint8))
     assert display_rgb(picture, Tone(), space=colour_space(picture.main.spec)).shape == shot()[0].shape
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_damage_to_the_directory_that_names_adobe_rgb_costs_no_frame(tmp_path):
+    camera_jpegs(tmp_path / "in", flat(ADOBE_GREEN, count=1), 0xFFFF, "R03")
+    data = visible(tmp_path / "in")[0].read_bytes()
+    pointer = data.index(b"\xa0\x05")
+    for at, value in product(range(pointer, data.index(b"R03")), (0, 2, 7)):
+        (tmp_path / "a.jpg").write_bytes(data[:at] + bytes([value]) + data[at + 1 :])
+        assert colour_of(tmp_path / "a.jpg") == pytest.approx(ADOBE_GREEN, abs=1)
 
 
 AP1 = (0.713, 0.293, 0.165, 0.83, 0.128, 0.044, 0.32168, 0.33767)

@@ -140,11 +140,11 @@ def test_a_damaged_profile_is_no_crash(start, damage, is_cut):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-def test_damage_to_the_directory_that_names_adobe_rgb_costs_no_frame(tmp_path):
+def test_damaged_exif_costs_no_frame(tmp_path):
     camera_jpegs(tmp_path / "in", flat(ADOBE_GREEN, count=1), 0xFFFF, "R03")
     data = visible(tmp_path / "in")[0].read_bytes()
-    pointer = data.index(b"\xa0\x05")
-    for at, value in product(range(pointer, data.index(b"R03")), (0, 2, 7)):
+    pointer = data.index(b"\x87\x69")  # to the EXIF directory
+    for at, value in product(range(pointer, data.index(b"R03")), (0, 2, 7, 200)):
         (tmp_path / "a.jpg").write_bytes(data[:at] + bytes([value]) + data[at + 1 :])
         assert colour_of(tmp_path / "a.jpg") == pytest.approx(ADOBE_GREEN, abs=1)
 

@@ -9,9 +9,8 @@ _M_ARENA_MAX = -8
 
 def share_one_heap() -> None:
     """What one thread frees, any other can then use. This is process-wide, so only the command asks for it."""
-    if (
-        sys.platform == "linux" and platform.libc_ver()[0] == "glibc"
-    ):  # elsewhere that call reads the interpreter's file
+    # Off Linux, libc_ver reads the interpreter's file, which may be a shim.
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 

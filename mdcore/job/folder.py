@@ -65,7 +65,7 @@ def claim(job: Job, overwrite: bool, indices: range | None = None, resources: Re
     wanted_movie = {job.movie_path(job.outputs.movie)} if job.outputs.movie else set()
     frames = _frames(earlier) if earlier else set()
     _refuse_others(job, earlier, frames)
-    ledger.refuse_others(wanted_movie)
+    ledger.refuse_others(wanted_movie - movies)
     if earlier and not change:
         asked_for = {*wanted_movie, *starmap(job.path, product(job.layers, indices))} if overwrite else set()
         old, job = (frames | movies) & asked_for, _with_true_fps(job, earlier, movies, overwrite)

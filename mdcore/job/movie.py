@@ -46,7 +46,7 @@ def write_plate_movie(job: Job, codec: MovieFormat, progress: Progress, threads:
     fps = job.outputs.fps or (job.source.movie.fps if job.source.movie else stills_rate if stills_rate > 0 else 24)
     aspect = spec.get_float_attribute("PixelAspectRatio", 1) or 1
     aspect = 1 / aspect if job.source.layout.orientation >= 5 else aspect
-    tone, space = plate_colour(job)
+    tone, space = plate_colour(job, job.open_clip())
     codes, is_deep = REC709_CODES, codec == "prores"
     if space and space.codes and tone.encoding == "display":
         codes, is_deep, space = space.codes, is_deep or space.is_hdr, None

@@ -91,11 +91,11 @@ def in_format(picture: Picture, extension: str, tone: Tone, space: ColourSpace |
     return labelled(shown, "jpeg", tone.encoding, space)
 
 
-def plate_colour(job: Job) -> tuple[Tone, ColourSpace | None]:
+def plate_colour(job: Job, clip: Clip) -> tuple[Tone, ColourSpace | None]:
     """What the plate's values stand for. That is asked of the input, since not every format can say it."""
     if job.extension == EXTENSIONS["jpeg"] and job.tone.encoding != "display":
         return Tone(), None
-    return job.tone, job.colour_space(job.open_clip().read(0))
+    return job.tone, job.colour_space(clip.read(0))
 
 
 def _removed(original: Picture, plate: Picture) -> Picture:

@@ -76,7 +76,10 @@ def solve_frames(
     footage: FileFootage | None = None,
     write: Callable[[Job, Solved[Picture]], int] = write_frame,
 ) -> None:
-    """Write those of the frames that are missing. It needs no lock: any number may run at once on one job."""
+    """Write those of the frames that are missing. It needs no lock: any number may run at once on one job.
+
+    The caller has `settled` the resources and checked the room, so that nothing here refuses a run after its removals.
+    """
     for paths in survey_frames(job, indices).damaged.values():
         for path in paths:
             progress.note(f"{path} is damaged, and is made again.")

@@ -12,7 +12,7 @@ import numpy as np
 from mdcore.job.budget import GB, check_disk, free_memory, job_bytes, within_memory
 from mdcore.job.job import Job
 from mdcore.job.outputs import crop_box
-from mdcore.media.files import whole_file
+from mdcore.media.files import write_bytes
 from mdcore.media.progress import Progress
 from mdcore.settings import Resources
 from mdcore.solvers.devices import CPU, choose_device
@@ -83,8 +83,7 @@ class Tiles(Mapping[int, Displacement]):
                 pass
 
     def _keep(self, number: int, displacement: Displacement) -> None:
-        with whole_file(self._path(number)) as partial:
-            partial.write_bytes(np.ascontiguousarray(displacement, "<i2").data)
+        write_bytes(self._path(number), np.ascontiguousarray(displacement, "<i2").data)
 
     def _forecast(self, todo: Sequence[int], resources: Resources) -> str:
         problem = self._job.source.shape, self._settings, self._job.plan, resources

@@ -64,7 +64,7 @@ class Source(BaseModel):
 
     def has_changed(self) -> bool:
         """A preview's stamp is of the quick kind."""
-        return all(stamp(self.paths(), look_inside) != self.stamp for look_inside in (False, True))
+        return all(stamp(self.paths(), look_inside) != self.stamp for look_inside in (True, False))
 
     def numbers(self) -> Sequence[int] | None:
         """The frames' own numbers, if they have any. A movie's count from 1."""

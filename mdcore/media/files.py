@@ -29,7 +29,7 @@ def whole_file(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
-def write_bytes(path: Path, data: bytes, writing: Writing = whole_file) -> None:
+def write_bytes(path: Path, data: bytes | memoryview, writing: Writing = whole_file) -> None:
     with writing(path) as partial:
         partial.write_bytes(data)
 

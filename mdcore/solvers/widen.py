@@ -29,12 +29,8 @@ def widen(frames: list[Proxy], target: Target, squares: int, moves: Displacement
         cells = placement(rows, target.cell), placement(columns, target.cell)
         pictures, rules = (target.picture, target.effect, target.leeway[0]), (target.sway, stray_rate(target.cell))
         nearest = np.argsort(np.abs(target.steps[:, None] - target.steps), kind="stable")[:, :squares]
-        clip = (
-            addresses(frames, (rows, columns), np.uint32),
-            target.steps,
-            target.slots(),
-            np.ascontiguousarray(nearest),
-        )
+        sources = addresses(frames, (rows, columns), np.uint32)
+        clip = sources, target.steps, target.slots(), np.ascontiguousarray(nearest)
         desk = np.empty((2, columns), np.int32), np.empty(SIDE * SIDE, np.uint32)
         _widen(clip, target.centres, pictures, cells, rules, desk, moves)
 

@@ -40,7 +40,7 @@ def report(
     done = _finished_frames(job)
     played = {done[place] for place in played_frames(len(done))}
     clip = _open_input(job, progress)
-    glimpses = in_order(partial(_glimpse, job, clip, plate_colour(job), played), done, threads)
+    glimpses = in_order(partial(_glimpse, job, clip, plate_colour(job, clip), played), done, threads)
     digest = Digest(len(done))
     for glimpse in progress.track("read", glimpses, len(done)):
         digest.add(glimpse)

@@ -68,10 +68,8 @@ def select(
 
     descriptors, thumbnails = _look(clip, options.threads, progress)
     choice = choose(descriptors, count)
-    for index in progress.track("extract", choice.kept, len(choice.kept)) if stills else ():
-        picture = clip.read(index)
-        picture = labelled(picture, "tiff", clip.layout.encoding, colour_space(picture.main.spec))
-        write_picture(stills[index], picture, ledger.writing)
+    if stills:
+        _extract(clip, {index: stills[index] for index in choice.kept}, ledger, progress)
     paths, names = (stills, numbers) if stills else (clip.paths, [path.stem for path in clip.paths])
     for page, path in zip(sheet.pages(thumbnails, names, choice), sheets, strict=True):
         write_bytes(path, encoded(page, "JPEG", quality=85), ledger.writing)
@@ -100,3 +98,10 @@ def _look(clip: Clip, threads: int | None, progress: Progress) -> tuple[NDArray[
         descriptors[index] = descriptor
         thumbnails.append(thumbnail)
     return descriptors, thumbnails
+
+
+def _extract(clip: Clip, paths: dict[int, Path], ledger: Ledger, progress: Progress) -> None:
+    for index, path in progress.track("extract", paths.items(), len(paths)):
+        picture = clip.read(index)
+        picture = labelled(picture, "tiff", clip.layout.encoding, colour_space(picture.main.spec))
+        write_picture(path, picture, ledger.writing)

@@ -11,7 +11,7 @@ from benchmarks.cache import Scores
 from benchmarks.scenes import BASIC_SCENES, render_clips
 from benchmarks.score import Clip, against_truth
 from benchmarks.table import Table, verdict
-from mdcore.solvers.scale import EFFORTS
+from mdcore.solvers.guided.presets import EFFORTS
 
 GAIN, TIMES_SLOWER = 0.5, 8
 
@@ -43,7 +43,7 @@ def run(seeds: Sequence[int], size: tuple[int, int], frames: int) -> None:
         table, rows = Table(title, {"Scene": 9, "Seed": 0} | dict.fromkeys(columns, 21)), []
         for scene in BASIC_SCENES:
             clips = render_clips(scene, seed, *size, frames)
-            with patch.dict(EFFORTS, default=EFFORTS["best"]):
+            with patch.dict(EFFORTS, default=EFFORTS["best"]._replace(propagates=False)):
                 unrefined = _scored(*clips, "default")
             rows.append((_scored(*clips, "default"), unrefined, _scored(*clips, "best")))
             table.row(scene, seed, *("{psnr:.2f} / {jitter:.3f} / {seconds:.0f}".format(**cell) for cell in rows[-1]))

@@ -8,15 +8,15 @@ from typing import get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mdcore.compute.proxy import Proxy
-from mdcore.compute.tone import Encoding, to_proxy
+from mdcore.compute.guide import Guide
+from mdcore.compute.tone import Encoding, to_guide
 from mdcore.errors import MdcoreError
+from mdcore.frames.checks import checked_crop
+from mdcore.geometry import Box, Displacement
+from mdcore.rearrange.gather import gather
 from mdcore.settings import MAX_TIME_OFFSET, Resources, Settings
-from mdcore.solvers.checks import checked_crop
-from mdcore.solvers.footage import Box, Displacement, Solved
-from mdcore.solvers.gather import gather
-from mdcore.solvers.plan import make_plan, tone_for
-from mdcore.solvers.solve import solve
+from mdcore.solvers.protocol import Solved
+from mdcore.solvers.solve import make_plan, solve, solver_for
 
 Clip = NDArray | Sequence[NDArray]
 
@@ -46,13 +46,15 @@ class ArrayFootage:
         self._clip, self._mask = clip, None if mask is None else _as_mask(_as_array(mask, "The mask"), self.shape)
         samples = [np.atleast_3d(frame) for frame in clip[:: -(-len(clip) // 5)]]
         colours = [frame[..., : 3 if frame.shape[2] >= 3 else 1] for frame in samples]
-        self.tone = tone_for(settings, colours, encoding or ("linear" if clip[0].dtype.kind == "f" else "display"))
+        self.tone = solver_for(settings).tone(
+            colours, encoding or ("linear" if clip[0].dtype.kind == "f" else "display"), None
+        )
 
     def read(self, index: int) -> NDArray:
         return np.ascontiguousarray(self._clip[index])
 
-    def proxy(self, frame: NDArray) -> Proxy:
-        return to_proxy(np.atleast_3d(frame), self.tone)
+    def proxy(self, frame: NDArray) -> Guide:
+        return to_guide(np.atleast_3d(frame), self.tone)
 
     def mask(self, index: int) -> NDArray[np.uint8] | None:
         return self._mask[index] if self._mask is not None and self._mask.ndim == 3 else self._mask

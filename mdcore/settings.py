@@ -12,9 +12,7 @@ MAX_SPACE_OFFSET = 2048
 """The largest whole number that the half-float pass holds exactly."""
 
 
-class Settings(BaseModel):
-    """Everything that shapes the picture."""
-
+class _CommonSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     preset: Literal["draft", "default", "best", "paper"] = Field(
@@ -45,6 +43,10 @@ class Settings(BaseModel):
     )
     detect_cuts: bool = Field(default=True, description="Find hard cuts, in addition to those listed.")
 
+
+class PaperSettings(BaseModel):
+    """What only the paper preset reads."""
+
     alpha: float = Field(default=2.0, ge=0, le=100, description="paper preset: the weight of steadiness over time.")
     gamma: float = Field(default=10.0, ge=0, le=100, description="paper preset: the weight of a smooth displacement.")
     search_radius: int = Field(
@@ -60,6 +62,10 @@ class Settings(BaseModel):
     iterations: int = Field(
         default=5, ge=1, le=100, description="paper preset: rounds of belief propagation at each level."
     )
+
+
+class Settings(PaperSettings, _CommonSettings):
+    """Everything that shapes the picture."""
 
 
 class Resources(BaseModel):

@@ -14,12 +14,12 @@ from benchmarks.scenes import render_clips
 from benchmarks.score import against_truth, paper_energy
 from mdcore import Settings
 from mdcore.api import ArrayFootage
+from mdcore.geometry import whole_frame
 from mdcore.solvers.belief.energy import SCALE, Problem
 from mdcore.solvers.belief.labels import Labels, make_labels
 from mdcore.solvers.belief.propagate import exchange, propagate
+from mdcore.solvers.belief.pyramid import paper_problem
 from mdcore.solvers.belief.store import message_store
-from mdcore.solvers.pyramid import paper_problem
-from mdcore.solvers.regions import whole_frame
 
 PAPER = Settings(preset="paper")
 

@@ -19,10 +19,10 @@ from benchmarks.score import paper_energy
 from benchmarks.timing import time_mdcore
 from mdcore import Resources
 from mdcore.api import ArrayFootage
+from mdcore.geometry import whole_frame
 from mdcore.solvers.belief.energy import Problem
 from mdcore.solvers.belief.labels import make_labels
-from mdcore.solvers.pyramid import solve_pyramid
-from mdcore.solvers.regions import whole_frame
+from mdcore.solvers.belief.pyramid import solve_pyramid
 
 
 def dense(clip: NDArray) -> NDArray:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mdcore.compute.proxy import unpack
+from mdcore.compute.guide import unpack
 from mdcore.solvers.belief.energy import ALPHA_BITS, SCALE, Problem
 from mdcore.solvers.belief.labels import Labels
 

@@ -9,9 +9,9 @@ import click
 
 from mdcore import __version__
 from mdcore.cli import commands
-from mdcore.cli.progress import FORM, emit
 from mdcore.compute.heap import share_one_heap
 from mdcore.errors import MdcoreError
+from mdcore.job.displays import FORM, emit
 
 FAILED, MISUSED, INTERRUPTED = 1, 2, 130
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args, get_origin
 import click
 from pydantic.fields import FieldInfo
 
-from mdcore.job.settings import Options, allowed, checked_options, read_settings, value_type
+from mdcore.job.settings import Options, bounds_in_words, checked_options, read_settings, value_type
 
 if TYPE_CHECKING:
     from mdcore.job.job import Job
@@ -31,7 +31,7 @@ def _option(name: str, field: FieldInfo) -> Callable[[Command], Command]:
     flag, kind, text = name.replace("_", "-"), value_type(field), field.description or ""
     if kind is bool:
         return click.option(f"--{flag}/--no-{flag}", default=None, help=text + "  [default: on]" * field.default)
-    facts = [allowed(field).partition("number ")[2]] if kind in (int, float) else []
+    facts = [bounds_in_words(field)] if kind in (int, float) else []
     facts += [] if field.default in (None, ()) else [f"default: {field.default}"]
     text += f"  [{'; '.join(filter(None, facts))}]" if any(facts) else ""
     if ... in get_args(kind):  # a list grows each time that it is given

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from mdcore.compute.guide import Guide
+from mdcore.compute.int32 import add, level, mul, shift_down, sub, to_word
 from mdcore.compute.jit import inline, kernel
-from mdcore.compute.lanes import add, level, mul, shift_down, sub, to_word
-from mdcore.compute.proxy import Proxy
 
 SUBPIXEL_BITS = 4
 SUBPIXELS = 1 << SUBPIXEL_BITS
@@ -14,7 +14,7 @@ Planes = NDArray[np.int16]
 """planes x cell rows x cell columns."""
 
 
-def whole(values: NDArray, scale: float | NDArray) -> Planes:
+def to_fixed(values: NDArray, scale: float | NDArray) -> Planes:
     """Scaled, rounded and held within 16 bits."""
     out = np.empty(values.shape, np.int16)
     _round((values * scale).astype(np.float32, copy=False).ravel(), out.ravel())
@@ -48,7 +48,7 @@ def mixed(first: int, second: int, part: int) -> int:
 
 
 @kernel
-def blended(first: Proxy, second: Proxy, share: NDArray) -> Proxy:
+def blended(first: Guide, second: Guide, share: NDArray) -> Guide:
     """`share` 255ths of the way from the first to the second."""
     out = np.empty_like(first)
     for y in range(out.shape[0]):

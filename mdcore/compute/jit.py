@@ -16,6 +16,8 @@ from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+KERNEL_FOLDERS = ("compute", "frames", "flow", "trend", "rearrange", "solvers")
+
 
 def _cache_roots() -> Iterator[Path]:
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
@@ -34,7 +36,7 @@ def _cache_roots() -> Iterator[Path]:
 def _fingerprint() -> str:
     """numba notices edits to a kernel's own file only, not to the functions that it calls."""
     package = Path(__file__).parent.parent
-    sources = sorted(path for part in ("compute", "trend", "solvers") for path in (package / part).rglob("*.py"))
+    sources = sorted(path for part in KERNEL_FOLDERS for path in (package / part).rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
 
 

@@ -1,6 +1,7 @@
 """Run a graph of functions on a fixed number of threads."""
 
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -89,3 +90,34 @@ def running_tasks(threads: int | None) -> Iterator[Tasks]:
     finally:
         pool.shutdown(cancel_futures=True)
         cv2.setNumThreads(opencv_threads)
+
+
+class FrameCache(dict[int, Result]):
+    """Values by frame, made when first asked for."""
+
+    def __init__(self, make: Callable[[int], Result]) -> None:
+        self._make = make
+
+    def __missing__(self, index: int) -> Result:
+        return self.setdefault(index, self._make(index))
+
+    def drop_before(self, index: int) -> None:
+        for passed in [key for key in self if key < index]:
+            del self[passed]
+
+
+def results_in_order(futures: Iterable[Future[Result]], ahead: int) -> Iterator[Result]:
+    """Takes at most `ahead` more futures than it has yielded results, however slow their reader is."""
+    waiting: deque[Future[Result]] = deque()
+    for future in futures:
+        waiting.append(future)
+        while waiting and (waiting[0].done() or len(waiting) > ahead):
+            yield waiting.popleft().result()
+    while waiting:
+        yield waiting.popleft().result()
+
+
+def in_order(function: Callable[[int], Result], indices: Iterable[int], threads: int | None = None) -> Iterator[Result]:
+    """Like `map`, on all cores."""
+    with running_tasks(threads) as tasks:
+        yield from results_in_order((tasks.run(function, index) for index in indices), 2 * tasks.threads)

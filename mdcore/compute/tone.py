@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
+from mdcore.compute.guide import UNUSABLE, WHITE, Guide, unpack
+from mdcore.compute.int32 import narrow
 from mdcore.compute.jit import kernel
-from mdcore.compute.lanes import narrow
-from mdcore.compute.proxy import UNUSABLE, WHITE, Proxy, unpack
 
 Encoding = Literal["display", "log", "linear"]
 
@@ -127,9 +127,9 @@ def _inverse_table(tone: Tone, dtype: np.dtype) -> NDArray:
     return _from_fractions(np.interp(np.arange(1024), levels[black:], values[black:]), dtype)
 
 
-def from_proxy(proxy: Proxy, tone: Tone, dtype: np.dtype) -> NDArray:
+def from_guide(guide: Guide, tone: Tone, dtype: np.dtype) -> NDArray:
     """rows x columns x 3 pixels that have this proxy. What lay below black or above the peak does not come back."""
-    return _inverse_table(tone, np.dtype(dtype))[unpack(proxy)]
+    return _inverse_table(tone, np.dtype(dtype))[unpack(guide)]
 
 
 def _shown(values: NDArray, tone: Tone, dtype: np.dtype) -> NDArray:
@@ -166,7 +166,7 @@ def to_light(pixels: NDArray, tone: Tone) -> NDArray[np.float32]:
         return _light(as_fractions(pixels, np.float32), tone).astype(np.float32, copy=False)
 
 
-def to_proxy(pixels: NDArray, tone: Tone) -> Proxy:
+def to_guide(pixels: NDArray, tone: Tone) -> Guide:
     """`pixels` is rows x columns x channels. Of three or more the first three count; of fewer, the first."""
     if pixels.dtype == np.float64:
         pixels = pixels.astype(np.float32)
@@ -177,7 +177,7 @@ def to_proxy(pixels: NDArray, tone: Tone) -> Proxy:
 
 
 @kernel
-def _look_up(codes: NDArray, table: NDArray, shift: int, out: Proxy) -> None:
+def _look_up(codes: NDArray, table: NDArray, shift: int, out: Guide) -> None:
     green, blue = (1, 2) if codes.shape[2] >= 3 else (0, 0)
     for y in range(out.shape[0]):
         last = 0

@@ -15,7 +15,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 from numpy.typing import ArrayLike, NDArray
 
-from mdcore.compute import lanes
+from mdcore.compute import int32
 from mdcore.compute.jit import Function
 
 LANES = 16
@@ -144,39 +144,39 @@ def _llvm(name: str) -> Callable[[Any, Any, Any], Any]:
 @_lanewise(_llvm("uadd.sat"))
 def plus(first: Vector, second: Vector) -> Vector:
     """Stops at FULL."""
-    return lanes.least(lanes.add(first, second), FULL)
+    return int32.least(int32.add(first, second), FULL)
 
 
 @_lanewise(_llvm("usub.sat"))
 def minus(first: Vector, second: Vector) -> Vector:
     """Stops at 0."""
-    return lanes.most(lanes.sub(first, second), 0)
+    return int32.most(int32.sub(first, second), 0)
 
 
 @_lanewise(_llvm("umin"))
 def lesser(first: Vector, second: Vector) -> Vector:
-    return lanes.least(first, second)
+    return int32.least(first, second)
 
 
 @_lanewise(lambda builder, first, second: builder.mul(first, second))
 def times(first: Vector, second: Vector) -> Vector:
     """The product must not pass FULL."""
-    return lanes.mul(first, second)
+    return int32.mul(first, second)
 
 
 @_lanewise(lambda builder, first, second: builder.lshr(first, second))
 def halved(first: Vector, second: Vector) -> Vector:
     """`first`, halved `second` times."""
-    return lanes.shift_down(first, second)
+    return int32.shift_down(first, second)
 
 
 @_lanewise(lambda builder, *pair: llvm_call(builder, "llvm.abs.v16i16", _VECTOR, builder.sub(*pair), ir.IntType(1)(0)))
 def gap(first: Vector, second: Vector) -> Vector:
     """How far apart two numbers under 32768 are."""
-    return lanes.distance(first, second)
+    return int32.distance(first, second)
 
 
 @_lanewise(lambda builder, *pair: builder.mul(*[builder.sub(*pair)] * 2))
 def squared_gap(first: Vector, second: Vector) -> Vector:
     """Of two numbers under 256."""
-    return lanes.mul(lanes.sub(first, second), lanes.sub(first, second))
+    return int32.mul(int32.sub(first, second), int32.sub(first, second))

@@ -4,15 +4,15 @@ import math
 from collections.abc import Mapping
 from itertools import groupby, pairwise
 
+from mdcore.compute.memory import GB
 from mdcore.farm.record import MAX_TASKS, Stage
-from mdcore.job.budget import GB, within_memory
+from mdcore.geometry import Box
+from mdcore.job.budget import within_memory
 from mdcore.job.job import Job
 from mdcore.job.tiles import Tiles
 from mdcore.settings import Resources
-from mdcore.solvers.footage import Box
-from mdcore.solvers.paper import paper_needs
-from mdcore.solvers.scale import key_spacing
-from mdcore.solvers.solve import memory_needed
+from mdcore.solvers.guided.presets import key_spacing
+from mdcore.solvers.solve import solver_for
 
 _KEYS_A_TASK = 6
 _FEWEST_FRAMES = 48
@@ -24,24 +24,23 @@ _HEADROOM = 1.25
 
 def stages_of(job: Job, indices: range, tasks: int | None, resources: Resources) -> list[Stage]:
     shape, settings = job.source.shape, job.solver_settings()
+    solver, boxes = solver_for(settings), Tiles(job).boxes
     cores = resources.threads or min(_MOST_CORES, max(1, shape[1] * shape[2] // _PIXELS_A_CORE))
     # The estimates are for a worker, whatever memory and card this machine has.
     worker = Resources(threads=cores, memory=resources.memory or 1e6, device="cpu")
-    needed = memory_needed(shape, settings, within_memory(job.source, settings, worker), job.source.layout.frame_bytes)
+    threads = within_memory(job.source, settings, worker).threads or cores
+    needed = solver.stream_memory(shape, threads, job.source.layout.frame_bytes)
 
     def stage(name: str, parts: list[range], memory: int, gpu: bool) -> Stage:
         bounds = [(part[0], part[-1]) for part in parts]
         asked = resources.memory or math.ceil(_HEADROOM * memory / GB)
         return Stage(name=name, cores=cores, memory=asked, gpu=gpu and resources.device == "cuda", tasks=bounds)
 
-    spacing, is_paper = key_spacing(settings), settings.preset == "paper"
-    units = {"paper": [1], "best": [math.lcm(spacing, job.plan.blocks.frames or 1), spacing, 1]}
-    count = tasks or min(MAX_TASKS, math.ceil(len(indices) / max(_FEWEST_FRAMES, _KEYS_A_TASK * spacing)))
-    frames = stage("frames", cut_frames(indices, count, units.get(settings.preset, [spacing, 1])), needed, not is_paper)
-    if not is_paper or not (boxes := Tiles(job).boxes):
+    count = tasks or min(MAX_TASKS, math.ceil(len(indices) / max(_FEWEST_FRAMES, _KEYS_A_TASK * key_spacing(settings))))
+    frames = stage("frames", cut_frames(indices, count, solver.split_units(job.plan)), needed, not boxes)
+    if not boxes:
         return [frames]
-    memory = max(needed, paper_needs(shape, settings, job.plan, worker).memory)
-    return [stage("tiles", cut_tiles(boxes, tasks), memory, True), frames]
+    return [stage("tiles", cut_tiles(boxes, tasks), max(needed, solver.tile_memory(shape, worker)), True), frames]
 
 
 def cut_frames(indices: range, count: int, units: list[int]) -> list[range]:

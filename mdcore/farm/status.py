@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mdcore.farm.record import load_farm
+from mdcore.job.integrity import Faults, spans, survey_frames
 from mdcore.job.job import Job, load_job
 from mdcore.job.movie import lacks_movie
 from mdcore.job.tiles import Tiles
-from mdcore.job.wholeness import Faults, spans, survey_frames
 
 
 @dataclass(frozen=True)

@@ -8,17 +8,17 @@ from typing import Any
 from mdcore import __version__
 from mdcore.errors import MdcoreError
 from mdcore.farm.record import Farm, load_farm
-from mdcore.job.budget import check_disk
+from mdcore.job.budget import check_disk, settled
 from mdcore.job.footage import open_footage
+from mdcore.job.integrity import survey_frames
 from mdcore.job.job import JOB_FILE, Job, load_job
 from mdcore.job.outputs import write_frame
 from mdcore.job.run import finish, solve_frames
-from mdcore.job.tiles import Tiles, check_room, remove_tiles, settled
-from mdcore.job.wholeness import survey_frames
+from mdcore.job.tiles import Tiles, check_room, remove_tiles
 from mdcore.media.files import stamp
 from mdcore.media.picture import Picture
 from mdcore.media.progress import SILENT, Progress
-from mdcore.solvers.footage import Solved
+from mdcore.solvers.protocol import Solved
 
 
 def open_farm(folder: str | Path) -> tuple[Job, Farm]:
@@ -55,7 +55,7 @@ def run_task(
         # A second copy of this task may have got there first, and the finish has cleared up under this one.
         if _was_replaced(job) or not _are_whole(job, needed_by):
             raise
-    if job.settings.preset == "paper" and _are_whole(job, range(job.source.count)) and not _was_replaced(job):
+    if Tiles(job) and _are_whole(job, range(job.source.count)) and not _was_replaced(job):
         remove_tiles(job)
 
 
@@ -82,7 +82,7 @@ def _are_whole(job: Job, indices: range) -> bool:
 
 
 def _was_replaced(job: Job) -> bool:
-    return load_job(job.folder).makings() != job.makings()
+    return load_job(job.folder).identity() != job.identity()
 
 
 class _GuardedWriter:

@@ -7,7 +7,8 @@ from pydantic.fields import FieldInfo
 
 from mdcore.job.settings import Options, value_type
 from mdcore.settings import Settings
-from mdcore.solvers.scale import context_frames, key_spacing
+from mdcore.solvers.guided.presets import key_spacing
+from mdcore.solvers.solve import solver_for
 
 
 class Control(TypedDict):
@@ -47,7 +48,7 @@ def _control(name: str, field: FieldInfo) -> Control:
 
 def frame_tables() -> dict[str, dict]:
     """What the solver's sizes in time are for each preset and time scale, as a host cannot call it to ask."""
-    return {"context": _table(_context), "keys": _table(key_spacing)}
+    return {"context": _table(lambda settings: solver_for(settings).context_frames()), "keys": _table(key_spacing)}
 
 
 def _table(size: Callable[[Settings], int | None]) -> dict[str, dict[int, int | None]]:
@@ -57,8 +58,3 @@ def _table(size: Callable[[Settings], int | None]) -> dict[str, dict[int, int | 
         preset: {scale: size(Settings.model_validate({"preset": preset, "time_scale": scale})) for scale in scales}
         for preset in known["preset"]["choices"]
     }
-
-
-def _context(settings: Settings) -> int | None:
-    """None is the whole clip."""
-    return None if settings.preset == "paper" else context_frames(settings)

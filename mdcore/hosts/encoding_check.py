@@ -2,8 +2,8 @@
 
 import sys
 
-from mdcore.cli.progress import emit
 from mdcore.errors import MdcoreError
+from mdcore.job.displays import emit
 from mdcore.media.colour import named_tone
 
 if __name__ == "__main__":

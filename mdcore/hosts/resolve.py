@@ -13,7 +13,7 @@ from mdcore.errors import MdcoreError
 from mdcore.hosts.installing import folder_files, install_files, remove_files, runtime_files, shipped, undo_option
 from mdcore.hosts.resolve_setting import lua
 from mdcore.settings import Settings
-from mdcore.solvers.scale import context_frames
+from mdcore.solvers.guided.presets import context_frames
 
 MENU = "Motion Denoise"
 LIBRARY = "MotionDenoise"

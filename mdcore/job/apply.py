@@ -1,15 +1,15 @@
 """Gather another layer of a shot through a saved pass."""
 
-from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from mdcore.compute.tasks import running_tasks
+from mdcore.compute.tasks import FrameCache, results_in_order, running_tasks
 from mdcore.compute.tone import Tone
 from mdcore.errors import MdcoreError
+from mdcore.geometry import fit, union
 from mdcore.job.budget import bytes_freed, check_disk, plate_bytes
 from mdcore.job.folder import LOCK_FILE, locked, protect_input
 from mdcore.job.outputs import in_format, oriented_for, plate_extension
@@ -19,12 +19,11 @@ from mdcore.media.find import absolute
 from mdcore.media.labels import colour_space
 from mdcore.media.ledger import Ledger
 from mdcore.media.names import Naming, own_naming, shot_name
-from mdcore.media.picture import Picture, fit, rearranged, union
+from mdcore.media.picture import Picture, rearranged
 from mdcore.media.progress import SILENT, Progress
 from mdcore.media.writing import write_picture
+from mdcore.rearrange.gather import gather
 from mdcore.settings import MAX_TIME_OFFSET
-from mdcore.solvers.gather import gather
-from mdcore.solvers.reel import Recent
 
 UNDER_WAY_FILE = ".mdcore-apply"
 """Says what an unfinished run was doing, so that only the same one carries on from it."""
@@ -116,17 +115,15 @@ def _gathered(
         write(number, _gather_frame(pairing, number, dict(zip(near, pictures, strict=True))))
 
     with running_tasks(threads) as tasks:
-        pictures = Recent(lambda number: tasks.run(pairing.layer.read, pairing.layer_index[number]))
-        under_way: deque[Future[None]] = deque()
-        for number in numbers:
+        pictures = FrameCache(lambda number: tasks.run(pairing.layer.read, pairing.layer_index[number]))
+
+        def start(number: int) -> Future[None]:
             reach = range(number - MAX_TIME_OFFSET, number + MAX_TIME_OFFSET + 1)
             near = tuple(other for other in reach if other in pairing.layer_index)
             pictures.drop_before(reach.start)
-            under_way.append(tasks.run(make, number, near, [pictures[other] for other in near]))
-            if len(under_way) > tasks.threads:
-                yield under_way.popleft().result()
-        while under_way:
-            yield under_way.popleft().result()
+            return tasks.run(make, number, near, [pictures[other] for other in near])
+
+        yield from results_in_order(map(start, numbers), tasks.threads)
 
 
 def _gather_frame(pairing: Pairing, number: int, sources: dict[int, Picture]) -> Picture:

@@ -2,33 +2,24 @@
 
 import shutil
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
+from mdcore.compute.memory import GB, free_memory, memory_budget
 from mdcore.compute.tasks import usable_cores
 from mdcore.errors import MdcoreError
 from mdcore.job.job import Job
 from mdcore.media.clip import Source
 from mdcore.settings import Resources, Settings
-from mdcore.solvers.paper import paper_needs
-from mdcore.solvers.plan import Plan, paper_blocks
-from mdcore.solvers.solve import memory_needed
-
-GB = 1e9
+from mdcore.solvers.solve import solver_for
 
 
 def within_memory(source: Source, settings: Settings, resources: Resources) -> Resources:
     """The resources, with fewer threads if that is what it takes to fit."""
-    budget, tiles = resources.memory * GB if resources.memory else free_memory(), 0
-    if settings.preset == "paper":
-        plan = Plan(blocks=paper_blocks(source.shape, settings))
-        tiles = paper_needs(source.shape, settings, plan, resources.model_copy(update={"memory": budget / GB})).memory
+    solver, budget = solver_for(settings), resources.memory * GB if resources.memory else free_memory()
+    tiles = solver.tile_memory(source.shape, resources.model_copy(update={"memory": budget / GB}))
     for threads in range(resources.threads or usable_cores(), 0, -1):
-        fewer = resources.model_copy(update={"threads": threads})
-        if (needed := max(tiles, memory_needed(source.shape, settings, fewer, source.layout.frame_bytes))) <= budget:
-            return fewer
+        if (needed := max(tiles, solver.stream_memory(source.shape, threads, source.layout.frame_bytes))) <= budget:
+            return resources.model_copy(update={"threads": threads})
     remedy = "use fewer frames" if needed == tiles else "lower --time-scale"
     raise MdcoreError(
         f"This job needs about {needed / GB:.1f} GB of memory, and {budget / GB:.1f} GB is "
@@ -36,12 +27,10 @@ def within_memory(source: Source, settings: Settings, resources: Resources) -> R
     )
 
 
-def free_memory() -> int:
-    """A container sees the whole machine's memory, but is killed at its own limit."""
-    free = psutil.virtual_memory().available
-    with suppress(OSError, ValueError):
-        return min(free, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return free
+def settled(job: Job, resources: Resources) -> Resources:
+    """With threads that fit and a fixed memory budget, so that what is checked and forecast is what happens."""
+    resources = within_memory(job.source, job.solver_settings(), resources)
+    return resources.model_copy(update={"memory": memory_budget(resources.memory)})
 
 
 def plate_bytes(source: Source, extension: str) -> float:

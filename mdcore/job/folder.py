@@ -160,5 +160,5 @@ def _refuse_others(job: Job, earlier: Job | None, frames: set[Path]) -> None:
 
 def _change(earlier: Job, job: Job) -> str | None:
     """How the earlier job's pixels may differ from this one's."""
-    now = job.makings()
-    return next((change.format(was) for change, was in earlier.makings().items() if was != now[change]), None)
+    now = job.identity()
+    return next((change.format(was) for change, was in earlier.identity().items() if was != now[change]), None)

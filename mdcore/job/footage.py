@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from mdcore.compute.proxy import UNUSABLE, Proxy
-from mdcore.compute.tone import Tone, to_proxy
+from mdcore.compute.guide import UNUSABLE, Guide
+from mdcore.compute.tone import Tone, to_guide
 from mdcore.job.job import Job
 from mdcore.job.masks import Mask
 from mdcore.media.clip import Clip
@@ -24,16 +24,16 @@ class FileFootage:
     def read(self, index: int) -> Picture:
         return self.clip.read(index)
 
-    def proxy(self, frame: Picture) -> Proxy:
+    def proxy(self, frame: Picture) -> Guide:
         colours, block = frame.colours(), frame.main.blocks[0]
         if colours.dtype.kind == "i" or colours.dtype == np.uint32:
             colours = colours / np.float32(np.iinfo(colours.dtype).max)
         elif colours.shape[2] == 3 and np.may_share_memory(colours, block):
             colours = block  # RGBA is read where it lies
-        proxy = to_proxy(colours, self._tone)
+        guide = to_guide(colours, self._tone)
         for broken in _not_finite(frame):
-            proxy[broken] |= UNUSABLE
-        return proxy
+            guide[broken] |= UNUSABLE
+        return guide
 
     def mask(self, index: int) -> NDArray[np.uint8] | None:
         return self._mask(index) if self._mask else None

@@ -83,7 +83,7 @@ class Job(BaseModel):
         """The folders that get a file for each frame."""
         return [layer for layer in LAYERS if getattr(self.outputs, layer, True)]
 
-    def makings(self) -> dict[str, object]:
+    def identity(self) -> dict[str, object]:
         """All that decides the frames, wherever the job lies. Each key tells a user that its value has changed."""
 
         def footage(source: Source | None) -> object:
@@ -101,7 +101,7 @@ class Job(BaseModel):
 
     def fingerprint(self) -> str:
         """The same for jobs that make the same frames."""
-        return hashlib.sha256(to_json(list(self.makings().values()))).hexdigest()[:16]
+        return hashlib.sha256(to_json(list(self.identity().values()))).hexdigest()[:16]
 
     def path(self, layer: str, index: int) -> Path:
         return self.folder / layer / (self.names.stem(index) + self.layer_extension(layer))

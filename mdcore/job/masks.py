@@ -7,12 +7,13 @@ from numpy.typing import NDArray
 
 from mdcore.compute.tone import Tone, to_display
 from mdcore.errors import MdcoreError
+from mdcore.geometry import fit, shifted
 from mdcore.job.matching import match_frames
 from mdcore.job.settings import JobSettings
 from mdcore.media.clip import Clip, clip_of
 from mdcore.media.find import absolute, find_frames
 from mdcore.media.formats import STILLS
-from mdcore.media.picture import Picture, fit, reoriented, shifted
+from mdcore.media.picture import Picture, reoriented
 
 _CHANNELS = {"red": "r", "green": "g", "blue": "b", "alpha": "a"}
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from mdcore.compute.proxy import Proxy
-from mdcore.compute.tone import Tone, as_fractions, from_proxy
+from mdcore.compute.guide import Guide
+from mdcore.compute.tone import Tone, as_fractions, from_guide
 from mdcore.errors import MdcoreError
+from mdcore.geometry import Box, fit, overlap, within
 from mdcore.job.job import Job
 from mdcore.media.clip import Clip
 from mdcore.media.colour import display_rgb
@@ -12,11 +13,10 @@ from mdcore.media.colour_space import ColourSpace
 from mdcore.media.formats import EXTENSIONS, LOSSLESS
 from mdcore.media.labels import labelled
 from mdcore.media.passes import PREVIEW_TAG, data_picture, pass_picture, st_map
-from mdcore.media.picture import Picture, data_window, display_window, fit, plain_picture, rearranged, within
+from mdcore.media.picture import Picture, data_window, display_window, plain_picture, rearranged
 from mdcore.media.writing import write_picture
-from mdcore.solvers.footage import Box, Solved
-from mdcore.solvers.gather import gather
-from mdcore.solvers.regions import overlap
+from mdcore.rearrange.gather import gather
+from mdcore.solvers.protocol import Solved
 
 
 def plate_extension(clip: Clip, wanted: str | None) -> str:
@@ -104,12 +104,12 @@ def _removed(original: Picture, plate: Picture) -> Picture:
     return data_picture(np.nan_to_num(difference, posinf=0, neginf=0), plate)
 
 
-def _trend(trend: Proxy | None, plate: Picture, tone: Tone) -> Picture:
+def _trend(trend: Guide | None, plate: Picture, tone: Tone) -> Picture:
     """The plate, with the trend for its colours."""
     assert trend is not None
     steady = plate.map(np.copy, plate.canvas)
     channels, names = steady.main.channels(), steady.colour_channels()[1]
-    colours = from_proxy(trend, tone, channels[names[0]].dtype)
+    colours = from_guide(trend, tone, channels[names[0]].dtype)
     for at, name in enumerate(names):
         channels[name][:] = colours[..., at]
     return steady

@@ -5,17 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mdcore.errors import MdcoreError
+from mdcore.geometry import Box, Displacement, fit, shifted
 from mdcore.job.job import JOB_FILE, Job, load_job
 from mdcore.job.matching import match_frames
 from mdcore.media.clip import Clip, open_clip
 from mdcore.media.find import absolute
 from mdcore.media.layout import Layout
 from mdcore.media.passes import PREVIEW_TAG, Origin, displacement_of, origin_of, turned_offsets
-from mdcore.media.picture import fit, shifted
 from mdcore.media.progress import Progress
 from mdcore.media.stills import read_header
 from mdcore.settings import MAX_TIME_OFFSET
-from mdcore.solvers.footage import Box, Displacement
 
 
 @dataclass(frozen=True)

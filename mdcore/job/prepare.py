@@ -20,7 +20,8 @@ from mdcore.media.formats import MOVIES, STILLS
 from mdcore.media.progress import SILENT, Progress
 from mdcore.settings import Resources
 from mdcore.solvers.devices import choose_device
-from mdcore.solvers.plan import Plan, make_plan, tone_for
+from mdcore.solvers.plan import Plan
+from mdcore.solvers.solve import make_plan, solver_for
 
 PREVIEW = "preview"
 
@@ -47,8 +48,8 @@ def prepare(
         choose_device(resources.device)
     if outputs.movie:
         need_movies()
-    if outputs.trend and settings.preset == "paper":
-        raise MdcoreError("The paper preset makes no trend; leave out --trend, or use another preset.")
+    if outputs.trend and not solver_for(settings).makes_trend:
+        raise MdcoreError(f"The {settings.preset} preset makes no trend; leave out --trend, or use another preset.")
     clip = _open_input(inputs, settings, progress)
     extension = plate_extension(clip, settings.format)
     clip = oriented_for(clip, extension)
@@ -87,13 +88,13 @@ def _as_measured_before(job: Job) -> Job | None:
         earlier = load_job(job.folder)
         same = job.model_copy(update={"tone": earlier.tone, "plan": earlier.plan})
         # A colour space keeps its name when the OpenColorIO config changes.
-        if same.makings() == earlier.makings() and job.tone.curve == earlier.tone.curve:
+        if same.identity() == earlier.identity() and job.tone.curve == earlier.tone.curve:
             return same
     return None
 
 
 def _measured(job: Job, clip: Clip, mask: Mask | None, resources: Resources | None) -> Job:
-    tone = tone_for(job.settings, clip.tone_samples(), job.tone.encoding, job.tone.curve)
+    tone = solver_for(job.settings).tone(clip.tone_samples(), job.tone.encoding, job.tone.curve)
     # A preview is small already, so it need not read every mask to learn where it may save work.
     footage = FileFootage(clip, tone, None if job.settings.crop else mask)
     return job.model_copy(update={"tone": tone, "plan": make_plan(footage, job.solver_settings(), resources)})

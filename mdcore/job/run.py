@@ -6,20 +6,21 @@ from functools import partial
 from pathlib import Path
 
 from mdcore.errors import MdcoreError
+from mdcore.job.budget import settled
 from mdcore.job.folder import OVERWRITE_FILE, claim, locked, sweep_job
 from mdcore.job.footage import FileFootage, open_footage
+from mdcore.job.integrity import survey_frames
 from mdcore.job.job import Job, load_job
 from mdcore.job.movie import lacks_movie, write_plate_movie
 from mdcore.job.outputs import crop_box, write_frame
 from mdcore.job.prepare import frame_indices, prepare
 from mdcore.job.settings import JobSettings, Options, Outputs
-from mdcore.job.tiles import Tiles, remove_tiles, settled
-from mdcore.job.wholeness import survey_frames
+from mdcore.job.tiles import Tiles, remove_tiles
 from mdcore.media.files import write_bytes
 from mdcore.media.picture import Picture
 from mdcore.media.progress import SILENT, Progress
 from mdcore.settings import Resources
-from mdcore.solvers.footage import Solved
+from mdcore.solvers.protocol import Solved
 from mdcore.solvers.solve import solve
 
 
@@ -62,7 +63,7 @@ def _finished_by_another_version(job: Job) -> Job | None:
     with suppress(MdcoreError):
         earlier = load_job(job.folder)
         same = job.model_copy(update={name: getattr(earlier, name) for name in ("mdcore_version", "tone", "plan")})
-        if earlier.mdcore_version != job.mdcore_version and same.makings() == earlier.makings():
+        if earlier.mdcore_version != job.mdcore_version and same.identity() == earlier.identity():
             same = same.model_copy(update={"source": job.source.model_copy(update={"layout": earlier.source.layout})})
             return None if survey_frames(same, range(same.source.count)).indices() else same
     return None
@@ -89,11 +90,8 @@ def solve_frames(
         progress.note(f"{done} of the {len(indices)} frames are already done.")
     if not todo:
         return
-    settings = job.solver_settings()
-    tiles = Tiles(job) if settings.preset == "paper" else None
-    footage = footage or open_footage(job)
-    if tiles:
-        tiles.solve(list(tiles), footage, resources, progress)
+    settings, tiles, footage = job.solver_settings(), Tiles(job), footage or open_footage(job)
+    tiles.solve(list(tiles), footage, resources, progress)
     written = solve(footage, settings, job.plan, todo, partial(write, job), resources, crop_box(job), tiles)
     with closing(written):  # type: ignore[type-var]
         for _ in progress.track("solve", written, len(indices), done):

@@ -103,11 +103,15 @@ def allowed(field: FieldInfo) -> str:
         return "one of " + ", ".join(map(str, get_args(kind)))
     if get_origin(kind) is tuple:
         return f"{'' if ... in get_args(kind) else f'{len(get_args(kind))} '}whole numbers with commas between them"
+    noun = {bool: "true or false", int: "a whole number", float: "a number"}.get(kind, "text")
+    return f"{noun} {bounds_in_words(field)}".strip()
+
+
+def bounds_in_words(field: FieldInfo) -> str:
     words = {"ge": "from", "gt": "above", "le": "to", "lt": "below"}
-    bounds = [
+    return " ".join(
         f"{word} {getattr(it, name)}" for it in field.metadata for name, word in words.items() if hasattr(it, name)
-    ]
-    return " ".join([{bool: "true or false", int: "a whole number", float: "a number"}.get(kind, "text"), *bounds])
+    )
 
 
 def checked_options(values: Mapping[str, Any], origin: Path | None = None) -> Options:

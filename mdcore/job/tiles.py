@@ -1,4 +1,4 @@
-"""The paper preset's solved tiles, kept in the job's folder until every frame is written."""
+"""A solver's tiles, if it has any, kept in the job's folder until every frame is written."""
 
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,18 +9,21 @@ from pathlib import Path
 
 import numpy as np
 
-from mdcore.job.budget import GB, check_disk, free_memory, job_bytes, within_memory
+from mdcore.compute.memory import GB
+from mdcore.frames.footage import Footage
+from mdcore.geometry import Displacement
+from mdcore.job.budget import check_disk, job_bytes
 from mdcore.job.job import Job
 from mdcore.job.outputs import crop_box
 from mdcore.media.files import write_bytes
 from mdcore.media.progress import Progress
 from mdcore.settings import Resources
-from mdcore.solvers.devices import CPU, choose_device
-from mdcore.solvers.footage import Displacement, Footage
-from mdcore.solvers.paper import paper_needs, paper_seconds, paper_tiles, scratch_folder, solve_tiles
+from mdcore.solvers.devices import choose_device
+from mdcore.solvers.kernels import CPU
+from mdcore.solvers.paper.tiles import paper_needs, paper_seconds, scratch_folder, solve_tiles
+from mdcore.solvers.solve import solver_for
 
 TILES = ".mdcore-tiles"
-_SHARE_OF_FREE_MEMORY = 0.8
 
 
 def tile_folder(job: Job) -> Path:
@@ -42,7 +45,7 @@ class Tiles(Mapping[int, Displacement]):
 
     def __init__(self, job: Job) -> None:
         self._job, self._folder, self._settings = job, tile_folder(job), job.solver_settings()
-        self.boxes = paper_tiles(job.source.shape, self._settings, job.plan, crop_box(job))
+        self.boxes = solver_for(self._settings).tiles(job.source.shape, job.plan, crop_box(job))
 
     def __iter__(self) -> Iterator[int]:
         return iter(self.boxes)
@@ -100,14 +103,8 @@ class Tiles(Mapping[int, Displacement]):
 
 def check_room(job: Job, frames: int, resources: Resources | None, freed: int = 0) -> None:
     """For this many frames and the tiles that are still to solve: the disk and, if they are solved here, scratch."""
-    tiles = Tiles(job) if frames and job.settings.preset == "paper" else None
-    to_come = tiles.bytes_to_come(tiles) if tiles else 0
+    tiles = Tiles(job)
+    to_come = tiles.bytes_to_come(tiles) if frames else 0
     check_disk(job.folder, job_bytes(job, frames) + to_come, freed)
     if to_come and resources:
         scratch_folder(paper_needs(job.source.shape, job.solver_settings(), job.plan, resources), resources)
-
-
-def settled(job: Job, resources: Resources) -> Resources:
-    """With threads that fit and a fixed memory budget, so that what is checked and forecast is what happens."""
-    resources = within_memory(job.source, job.solver_settings(), resources)
-    return resources.model_copy(update={"memory": resources.memory or _SHARE_OF_FREE_MEMORY * free_memory() / GB})

@@ -12,11 +12,11 @@ from mdcore.errors import MdcoreError
 UNFINISHED = ".mdcore-part"
 
 Writing = Callable[[Path], AbstractContextManager[Path]]
-"""`whole_file`, or a ledger's `writing`."""
+"""`atomic_write`, or a ledger's `writing`."""
 
 
 @contextmanager
-def whole_file(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path) -> Iterator[Path]:
     """Write to the path that this yields. It is the writer's own, so several may make the same file at once."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{secrets.token_hex(8)}{UNFINISHED}")
@@ -29,7 +29,7 @@ def whole_file(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
-def write_bytes(path: Path, data: bytes | memoryview, writing: Writing = whole_file) -> None:
+def write_bytes(path: Path, data: bytes | memoryview, writing: Writing = atomic_write) -> None:
     with writing(path) as partial:
         partial.write_bytes(data)
 

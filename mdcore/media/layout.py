@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from mdcore.compute.tone import Encoding
-from mdcore.errors import MdcoreError
+from mdcore.errors import BadFrameError, MdcoreError
+from mdcore.geometry import Box, union
 from mdcore.media.colour import file_encoding
 from mdcore.media.formats import check_size
 from mdcore.media.picture import (
@@ -24,11 +25,9 @@ from mdcore.media.picture import (
     display_window,
     reoriented,
     set_windows,
-    union,
 )
 from mdcore.media.progress import Progress
 from mdcore.media.stills import read_header, read_picture
-from mdcore.solvers.footage import Box
 
 _DEPTHS = {"uint8": "8-bit", "uint16": "16-bit", "float16": "half float", "float32": "float"}
 _BATCH = 256
@@ -111,7 +110,7 @@ def layout_of(specs: Sequence[oiio.ImageSpec], extension: str = "") -> Layout:
 
 
 def _misfit(path: Path, fault: str) -> MdcoreError:
-    return MdcoreError(f"{path} {fault}. Replace the file, or leave it out with --skip-bad.")
+    return BadFrameError(f"{path} {fault}")
 
 
 def conform(picture: Picture, layout: Layout, path: Path) -> Picture:
@@ -152,7 +151,7 @@ def survey(paths: Sequence[Path], skip_bad: bool, progress: Progress) -> Survey:
     def reject(error: MdcoreError) -> None:
         if not skip_bad:
             raise error
-        progress.note(f"Skipped: {str(error).partition('. Replace the file')[0].rstrip('.')}.")
+        progress.note(f"Skipped: {error.fault}." if isinstance(error, BadFrameError) else f"Skipped: {error}")
 
     def look(path: Path) -> Layout | MdcoreError:
         try:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from mdcore.errors import MdcoreError
-from mdcore.media.files import whole_file
+from mdcore.media.files import atomic_write
 
 LEDGER_FILE = ".mdcore-made"
 _BLOCK, _BLOCKS = 1 << 20, 64
@@ -39,8 +39,8 @@ class Ledger:
 
     @contextmanager
     def writing(self, path: Path) -> Iterator[Path]:
-        """As `whole_file`. The line comes before the name, so a kill leaves no file of ours that lacks one."""
-        with whole_file(path) as partial:
+        """As `atomic_write`. The line comes before the name, so a kill leaves no file of ours that lacks one."""
+        with atomic_write(path) as partial:
             yield partial
             self.record(path, partial)
             self.refuse_others([path])

@@ -10,7 +10,7 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from numpy.typing import NDArray
 
 from mdcore.media.colour_space import REC709_CODES
-from mdcore.media.files import Writing, cannot_write, whole_file
+from mdcore.media.files import Writing, atomic_write, cannot_write
 from mdcore.media.formats import EXTENSIONS, MovieFormat
 from mdcore.media.movie_frames import EXACT
 
@@ -37,7 +37,7 @@ def write_movie(
     aspect: float = 1,
     threads: int | None = None,
     codes: tuple[int, int] = REC709_CODES,
-    writing: Writing = whole_file,
+    writing: Writing = atomic_write,
 ) -> None:
     """Frames are rows x columns x RGB, in 8 or 16 bits. `codes` are H.273's for their primaries and transfer."""
     frames = iter(frames)

@@ -10,10 +10,10 @@ from pydantic import BaseModel, ValidationError
 
 from mdcore.compute.jit import kernel
 from mdcore.errors import MdcoreError
-from mdcore.media.picture import Part, Picture, display_window, plain_picture, reoriented, set_windows, within
+from mdcore.geometry import Displacement, within
+from mdcore.media.picture import Part, Picture, display_window, plain_picture, reoriented, set_windows
 from mdcore.media.stills import read_picture
 from mdcore.settings import MAX_SPACE_OFFSET, MAX_TIME_OFFSET
-from mdcore.solvers.footage import Displacement
 
 PREVIEW_TAG = "mdcore:preview"
 

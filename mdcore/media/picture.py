@@ -7,8 +7,7 @@ import numpy as np
 import OpenImageIO as oiio
 from numpy.typing import NDArray
 
-from mdcore.solvers.footage import Box
-from mdcore.solvers.regions import moved_into
+from mdcore.geometry import Box, fit
 
 DTYPES = {"half": "float16", "float": "float32", "double": "float64", "uint": "uint32", "int": "int32"}
 """NumPy's names for those of OpenImageIO's types that it spells otherwise."""
@@ -102,31 +101,6 @@ def display_window(spec: oiio.ImageSpec) -> Box:
 def set_windows(spec: oiio.ImageSpec, data: Box, display: Box) -> None:
     spec.x, spec.y, spec.width, spec.height = data
     spec.full_x, spec.full_y, spec.full_width, spec.full_height = display
-
-
-def union(boxes: Iterable[Box]) -> Box:
-    lefts, tops, rights, bottoms = zip(*((x, y, x + width, y + height) for x, y, width, height in boxes), strict=True)
-    return Box(min(lefts), min(tops), max(rights) - min(lefts), max(bottoms) - min(tops))
-
-
-def within(box: Box, outer: Box) -> Box:
-    """`box`, measured from the corner of `outer`."""
-    return box._replace(left=box.left - outer.left, top=box.top - outer.top)
-
-
-def shifted(box: Box, frame: Box, other_frame: Box) -> Box:
-    """The box that lies in `other_frame` as this one does in `frame`."""
-    left, top, width, height = within(box, frame)
-    return Box(other_frame.left + left, other_frame.top + top, width, height)
-
-
-def fit(pixels: NDArray, covered: Box, wanted: Box) -> NDArray:
-    """Crop, and pad with zeros."""
-    if covered == wanted:
-        return pixels
-    return moved_into(
-        wanted, covered, pixels, lambda: np.zeros((wanted.height, wanted.width, *pixels.shape[2:]), pixels.dtype)
-    )
 
 
 def rearranged(

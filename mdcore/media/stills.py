@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 from PIL.ExifTags import IFD
 from PIL.JpegImagePlugin import JpegImageFile
 
-from mdcore.errors import MdcoreError
+from mdcore.errors import BadFrameError, MdcoreError
+from mdcore.geometry import fit, union
 from mdcore.media.files import check_name
 from mdcore.media.formats import LOSSLESS, check_size, raw_error, refuse_raw
 from mdcore.media.icc import ADOBE_RGB
 from mdcore.media.labels import set_profile
-from mdcore.media.picture import Part, Picture, channel_types, data_window, display_window, fit, union
+from mdcore.media.picture import Part, Picture, channel_types, data_window, display_window
 
 # Frames are read and written on the solver's threads, which already fill the cores.
 oiio.attribute("threads", 1)
@@ -30,7 +31,7 @@ _FORMATS = {"openexr": "exr", **{name: name for name in LOSSLESS.values()}}
 
 def _unreadable(path: Path, cause: str) -> MdcoreError:
     cause = cause.strip().partition("\n")[0].rstrip(".") or "it is damaged"
-    return MdcoreError(f"Cannot read {path}: {cause}. Replace the file, or leave it out with --skip-bad.")
+    return BadFrameError(f"Cannot read {path}: {cause}")
 
 
 def _open(path: Path) -> oiio.ImageInput:

@@ -8,14 +8,13 @@ import OpenImageIO as oiio
 from numpy.typing import NDArray
 
 from mdcore.errors import MdcoreError
-from mdcore.media.files import Writing, cannot_write, whole_file
+from mdcore.geometry import Box, fit, overlap, union
+from mdcore.media.files import Writing, atomic_write, cannot_write
 from mdcore.media.formats import LOSSLESS
 from mdcore.media.icc import colour_count
 from mdcore.media.labels import profile_of
-from mdcore.media.picture import Part, Picture, data_window, display_window, fit, set_windows, union
+from mdcore.media.picture import Part, Picture, data_window, display_window, set_windows
 from mdcore.media.stills import read_header
-from mdcore.solvers.footage import Box
-from mdcore.solvers.regions import overlap
 
 # For each format, what a source's compression becomes; "" is for any other. Deflate's first level is much the fastest.
 _COMPRESSION = {
@@ -32,7 +31,7 @@ _NO_LONGER_TRUE = (
 )
 
 
-def write_picture(path: Path, picture: Picture, writing: Writing = whole_file) -> None:
+def write_picture(path: Path, picture: Picture, writing: Writing = atomic_write) -> None:
     """The extension picks the format."""
     kind = LOSSLESS.get(path.suffix.lower(), "jpeg")
     parts = [_prepared(part, picture, kind) for part in picture.parts]

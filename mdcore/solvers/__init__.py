@@ -1,1 +1,1 @@
-"""Choose, for every pixel, where to copy it from. `solve.py` is the way in."""
+"""The stages put together, and the paper's method beside them. `solve.py` is the way in."""

@@ -1,30 +1,10 @@
-"""The heavy kernels, on the CPU or on a GPU. Both give the same numbers."""
+"""Choose between the CPU and a GPU. Both give the same numbers."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 
-from mdcore.compute.proxy import Proxy
 from mdcore.errors import MdcoreError
-from mdcore.solvers.belief.propagate import propagate
-from mdcore.solvers.footage import Displacement
-from mdcore.solvers.search import search
-from mdcore.solvers.target import Target
-from mdcore.trend.merge import Merge, weighted_sums
-from mdcore.trend.morph import morph
-
-
-@dataclass(frozen=True)
-class Device:
-    name: str
-    weighted_sums: Merge
-    morph: Callable[..., Proxy]
-    search: Callable[[list[Proxy], Target], Displacement]
-    propagate: Callable[..., Displacement]
-
-
-CPU = Device("cpu", weighted_sums, morph, search, propagate)
+from mdcore.solvers.kernels import CPU, Device
 
 
 def choose_device(wanted: str) -> Device:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-Picture = NDArray[np.uint8]
+Rgb = NDArray[np.uint8]
 """rows x columns x RGB, for display."""
 
 BACKGROUND = (20, 22, 26)
@@ -24,7 +24,7 @@ def shrink(picture: NDArray, size: tuple[int, int]) -> NDArray:
     return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
 
 
-def to_jpeg(picture: Picture, quality: int = 85) -> bytes:
+def to_jpeg(picture: Rgb, quality: int = 85) -> bytes:
     return encoded(Image.fromarray(picture), "JPEG", quality=quality)
 
 

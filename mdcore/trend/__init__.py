@@ -1,1 +1,1 @@
-"""Find the slowly changing picture under the jitter."""
+"""Stage 2: the slowly changing picture. `estimator.TrendEstimator` is the way in."""

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from mdcore.cli import main
-from mdcore.cli.progress import Bar
+from mdcore.job.displays import Bar
 from mdcore.job.job import load_job
 from mdcore.job.settings import Options
 from tests.media.making import load_all, save, save_all, shot, visible

@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 from mdcore.errors import MdcoreError
 from mdcore.farm import work
 from mdcore.farm.split import cut_frames, cut_tiles
+from mdcore.geometry import Box
 from mdcore.job import run
 from mdcore.job.run import denoise
 from mdcore.job.settings import Options
-from mdcore.solvers import plan
-from mdcore.solvers.footage import Box
-from mdcore.solvers.tiles import tile_grid
+from mdcore.solvers.paper import tiles as paper
+from mdcore.solvers.tiling import tile_grid
 from tests.farm.farming import assert_same, done, error, events, farm
 from tests.media.making import save, save_all, shot, visible
 
@@ -46,7 +46,7 @@ def test_tiles_are_cut_by_row(width, height, count, masked):
 
 @pytest.mark.parametrize("preset", ["draft", "best", "paper"])
 def test_any_order_and_twice_at_once(tmp_path, local, out, monkeypatch, preset):
-    monkeypatch.setattr(plan, "TILE_BYTES", 1)
+    monkeypatch.setattr(paper, "TILE_BYTES", 1)
     whole = denoise([local.source.folder], tmp_path / "whole", Options(preset=preset, iterations=1, search_radius=1))
     stages = done("farm", whole.folder / "job.yaml", "-o", out, "--scheduler=none", "--tasks=3")["tasks"]
     assert stages == ({"tiles": 3, "frames": 3} if preset == "paper" else {"frames": 3})

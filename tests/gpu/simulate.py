@@ -3,8 +3,8 @@
 import numpy as np
 
 from mdcore.solvers.belief.labels import make_labels
-from mdcore.solvers.devices import CPU
 from mdcore.solvers.gpu import belief, card
+from mdcore.solvers.kernels import CPU
 from tests.solvers.test_belief import random_problem
 
 gpu = card.on_gpu("simulator")

@@ -109,5 +109,5 @@ def test_without_the_extra_cuda_is_refused_and_auto_takes_the_cpu(monkeypatch, f
 def test_a_solve_on_the_cpu_imports_nothing_of_cuda():
     solve = "mdcore.denoise(numpy.zeros((2, 4, 4), 'u1'), resources=mdcore.Resources(device='cpu'))"
     modules = run_python("-c", f"import mdcore, numpy, sys; {solve}; print(*sys.modules)").split()
-    assert "mdcore.solvers.search" in modules
+    assert "mdcore.rearrange.search" in modules
     assert not [name for name in modules if name.startswith(("numba.cuda", "cuda.", "mdcore.solvers.gpu"))]

@@ -20,7 +20,7 @@ from mdcore.hosts.installing import install_files, runtime_files
 from mdcore.hosts.mdcore_host import Cancelled, Failure, Mdcore
 from mdcore.job.settings import Options
 from mdcore.settings import Settings
-from mdcore.solvers.scale import context_frames, key_spacing
+from mdcore.solvers.guided.presets import context_frames, key_spacing
 from tests.hosts.helpers import program
 
 

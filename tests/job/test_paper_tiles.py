@@ -8,6 +8,7 @@ import pytest
 
 import mdcore
 from mdcore.errors import MdcoreError
+from mdcore.geometry import Box
 from mdcore.job import prepare, tiles
 from mdcore.job.budget import within_memory
 from mdcore.job.run import denoise
@@ -15,9 +16,10 @@ from mdcore.job.settings import Options
 from mdcore.media.clip import open_clip
 from mdcore.media.progress import Progress
 from mdcore.settings import Resources, Settings
-from mdcore.solvers import devices, plan
-from mdcore.solvers.footage import Box
-from mdcore.solvers.paper import paper_needs
+from mdcore.solvers import devices
+from mdcore.solvers.paper import tiles as paper
+from mdcore.solvers.paper.tiles import paper_needs
+from mdcore.solvers.plan import Plan
 from tests.media.making import load_all, save, save_all, shot, through_pass, visible
 
 QUICK = {"preset": "paper", "iterations": 1, "search_radius": 1}
@@ -41,7 +43,7 @@ class Watcher(Progress):
 
 @pytest.fixture
 def clip(tmp_path, monkeypatch):
-    monkeypatch.setattr(plan, "TILE_BYTES", 1)  # six tiles
+    monkeypatch.setattr(paper, "TILE_BYTES", 1)  # six tiles
     return save_all(tmp_path / "in", shot() // 3)  # so dark that the other presets would brighten its proxy
 
 
@@ -110,7 +112,7 @@ def test_the_papers_own_case_fits_two_gigabytes_on_disk(tmp_path):
     source = source.model_copy(update={"layout": layout, "files": source.files[:1] * 300})
     settings, resources = Settings(preset="paper", search_frames=3), Resources(memory=2, threads=2, device="cpu")
     assert within_memory(source, settings, resources) == resources
-    needs = paper_needs(source.shape, settings, plan.Plan(blocks=plan.paper_blocks(source.shape, settings)), resources)
+    needs = paper_needs(source.shape, settings, Plan(blocks=paper.paper_blocks(source.shape, settings)), resources)
     assert needs.memory < 2e9 < needs.scratch
     with pytest.raises(MdcoreError, match="use fewer frames"):
         within_memory(source, settings, Resources(memory=0.5, device="cpu"))

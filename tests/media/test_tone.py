@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.scenes import render_clips
-from mdcore.compute.proxy import unpack
-from mdcore.compute.tone import Tone, from_proxy, measure_tone, to_display, to_proxy
+from mdcore.compute.guide import unpack
+from mdcore.compute.tone import Tone, from_guide, measure_tone, to_display, to_guide
 from mdcore.errors import MdcoreError
 from mdcore.job.run import denoise
 from mdcore.media.colour import named_tone
@@ -49,7 +49,7 @@ def test_any_encoding_and_exposure_denoises_within_a_decibel(tmp_path, scene):
 
 def test_well_exposed_8_bit_footage_is_its_own_proxy():
     ramp = np.arange(256, dtype=np.uint8).reshape(16, 16, 1)
-    assert np.array_equal(unpack(to_proxy(ramp, measure_tone([ramp], "display")))[..., :1], ramp.astype(int) * 4)
+    assert np.array_equal(unpack(to_guide(ramp, measure_tone([ramp], "display")))[..., :1], ramp.astype(int) * 4)
 
 
 @given(
@@ -57,16 +57,16 @@ def test_well_exposed_8_bit_footage_is_its_own_proxy():
 )
 def test_the_inverse_gives_pixels_with_the_same_proxy(encoding, gain, headroom, dtype):
     tone = Tone(encoding=encoding, gain=gain, peak=min(gain, headroom))
-    proxy = np.arange(1021, dtype=np.uint32)[None] * np.uint32(1 + (1 << 10) + (1 << 20))
-    assert abs(unpack(to_proxy(from_proxy(proxy, tone, dtype), tone)) - unpack(proxy)).max() <= 2
+    guide = np.arange(1021, dtype=np.uint32)[None] * np.uint32(1 + (1 << 10) + (1 << 20))
+    assert abs(unpack(to_guide(from_guide(guide, tone, dtype), tone)) - unpack(guide)).max() <= 2
 
 
 def test_a_colour_space_gives_the_proxy_of_its_light():
     light = light_of(shot()[0]) + 0.01
     acescct = ((np.log2(light) + 9.72) / 17.52).astype("f4")
     given = named_tone("ACEScct")
-    theirs = unpack(to_proxy(acescct, measure_tone([acescct], given.encoding, given.curve)))
-    assert abs(theirs - unpack(to_proxy(light, measure_tone([light], "linear")))).max() <= 6
+    theirs = unpack(to_guide(acescct, measure_tone([acescct], given.encoding, given.curve)))
+    assert abs(theirs - unpack(to_guide(light, measure_tone([light], "linear")))).max() <= 6
     assert named_tone("ACEScg") == named_tone("Linear") == Tone(encoding="linear")
     with pytest.raises(MdcoreError, match=r"'sepia'.*linear, log, display"):
         named_tone("sepia")

@@ -11,7 +11,7 @@ from mdcore.job.job import load_job
 from mdcore.job.run import denoise
 from mdcore.job.settings import Options
 from mdcore.settings import Settings
-from mdcore.solvers.scale import context_frames, key_spacing
+from mdcore.solvers.guided.presets import context_frames, key_spacing
 from tests.media.making import as_type, load_all, shot
 from tests.nuke.artist import FRAMES, PASS, do, rendered, status
 from tests.nuke.standin.graph import paste

@@ -14,7 +14,7 @@ import pytest
 from mdcore.job.job import load_job
 from mdcore.job.settings import Options
 from mdcore.settings import Settings
-from mdcore.solvers.scale import context_frames
+from mdcore.solvers.guided.presets import context_frames
 from tests.resolve.fake_tools import RectangleMask, Saver
 from tests.resolve.helpers import AWKWARD, assert_shows_result, footage
 

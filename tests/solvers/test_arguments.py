@@ -10,7 +10,7 @@ import mdcore
 from mdcore import Box, MdcoreError, Resources, Settings
 from mdcore.api import ArrayFootage
 from mdcore.compute import heap
-from mdcore.compute.window import addresses
+from mdcore.compute.pointers import addresses
 from mdcore.solvers.belief.labels import make_labels
 from mdcore.solvers.belief.store import message_store, store_bytes
 from tests.media.making import shot
@@ -72,7 +72,7 @@ def test_footage_of_the_wrong_type_or_shape(preset, method, change):
 
 
 def test_footage_may_have_any_strides():
-    assert np.array_equal(solved(Settings(), proxy=np.asfortranarray, mask=np.asfortranarray), solved(Settings()))
+    assert np.array_equal(solved(Settings(), guide=np.asfortranarray, mask=np.asfortranarray), solved(Settings()))
 
 
 @pytest.mark.parametrize("asked", [{"frames": [6]}, {"frames": [-1]}, {"frames": [3, 1]}, {"crop": Box(40, 0, 9, 9)}])

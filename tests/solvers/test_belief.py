@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mdcore import Box, Settings
-from mdcore.compute.proxy import pack
+from mdcore.compute.guide import pack
 from mdcore.solvers.belief.labels import make_labels
 from mdcore.solvers.belief.propagate import exchange, propagate
+from mdcore.solvers.belief.pyramid import coarser, paper_problem, solve_pyramid
 from mdcore.solvers.belief.store import message_store
-from mdcore.solvers.pyramid import coarser, paper_problem, solve_pyramid
 from tests.solvers.twins import FULL, Field, levels
 
 seeds = st.integers(0, 2**32)

@@ -12,7 +12,7 @@ from benchmarks.scenes import render_clips
 from benchmarks.score import rearrange
 from mdcore import Box, MdcoreError, Resources, Settings
 from mdcore.api import ArrayFootage
-from mdcore.solvers.scale import context_frames
+from mdcore.solvers.guided.presets import context_frames
 
 PRESETS = ["draft", "default", "best", "paper"]
 QUICK = {"search_radius": 1, "iterations": 2}

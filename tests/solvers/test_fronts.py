@@ -8,12 +8,12 @@ import numpy as np
 import mdcore
 from benchmarks.scenes import render_clips
 from benchmarks.score import closeness
-from mdcore.trend.keys import Key
-from mdcore.trend.moments import checked_midway, moment
-from mdcore.trend.running import follow, out_of_step, running_median
-from mdcore.trend.small import describe
-from mdcore.trend.spans import link
-from mdcore.trend.taming import Ground, pin
+from mdcore.frames.low_res import low_res_frame
+from mdcore.trend.fallback.running_median import follow, out_of_step, running_median
+from mdcore.trend.interpolate.in_between import checked_midway, in_between
+from mdcore.trend.interpolate.spans import link
+from mdcore.trend.keyframe.build import Keyframe
+from mdcore.trend.keyframe.flow_confidence import MotionMasks, pin_static
 
 ROWS, COLUMNS, FRAMES = 128, 192, 24
 
@@ -29,14 +29,14 @@ def flickering(clip):
 
 
 def small(picture):
-    return describe(cv2.cvtColor(picture, cv2.COLOR_RGB2RGBA))
+    return low_res_frame(cv2.cvtColor(picture, cv2.COLOR_RGB2RGBA))
 
 
 def key(index, picture, velocity=(0, 0), fixed=0):
     nowhere, rest = np.zeros((ROWS, COLUMNS), np.float32), np.zeros((ROWS, COLUMNS, 2), np.float32)
-    places = Ground(nowhere + fixed, nowhere, nowhere, nowhere)
+    places = MotionMasks(nowhere + fixed, nowhere, nowhere, nowhere)
     fields = dict.fromkeys(range(FRAMES), rest)
-    return Key(index, None, small(picture), fields, rest + np.float32(velocity), places, nowhere, nowhere)
+    return Keyframe(index, None, small(picture), fields, rest + np.float32(velocity), places, nowhere, nowhere)
 
 
 def test_a_falling_waterline_does_not_bend_the_gauge():
@@ -52,9 +52,11 @@ def test_a_falling_waterline_does_not_bend_the_gauge():
 
 
 def test_ground_stays_put_though_the_reference_shows_something_else_there():
-    smalls = list(map(small, flickering(np.repeat(ground()[None], 9, 0))))
+    low_res_frames = list(map(small, flickering(np.repeat(ground()[None], 9, 0))))
     fields = [np.full((ROWS, COLUMNS, 2), step, np.float32) for step in range(-4, 5)]
-    pin(small(ground(6)), smalls, fields, slice(None), np.ones(9, bool), np.zeros((ROWS, COLUMNS), np.float32))
+    pin_static(
+        small(ground(6)), low_res_frames, fields, slice(None), np.ones(9, bool), np.zeros((ROWS, COLUMNS), np.float32)
+    )
     assert np.abs(fields).mean() < 0.05
 
 
@@ -77,7 +79,7 @@ def test_one_breaker_is_not_slid_onto_another():
 def test_the_pace_does_not_jolt_at_a_key():
     keys = [key(8 * i, np.roll(ground(), shift, 1), (1, 0)) for i, shift in enumerate((0, 4, 16))]
     before, after = link(*keys[:2]), link(*keys[1:])
-    arriving, leaving = moment(before, 7, 1).ways[1][1], -moment(after, 9, 1).ways[0][1]
+    arriving, leaving = in_between(before, 7, 1).flows[1][1], -in_between(after, 9, 1).flows[0][1]
     assert abs(np.median(leaving[..., 0]) - np.median(arriving[..., 0])) < 0.5  # the spans' paces differ by 1
 
 
@@ -85,11 +87,11 @@ def test_an_edge_that_the_keys_cannot_follow_is_not_shown_twice():
     clip = np.repeat(ground()[None] // 3, 9, 0)
     for t, frame in enumerate(clip):
         frame[60 + 2 * t : 84, 80:110] = 220
-    smalls = list(map(small, clip))
+    low_res_frames = list(map(small, clip))
     span = link(key(0, clip[0], fixed=1), key(8, clip[8], fixed=1))
-    medians = [running_median(smalls[t], smalls[t - 2 : t + 3]) for t in range(2, 7)]
-    span = checked_midway(replace(span, changed=0 * span.changed), range(2, 7), smalls[2:7], medians)
-    lasting = moment(span, 4, 1).lasting
+    medians = [running_median(low_res_frames[t], low_res_frames[t - 2 : t + 3]) for t in range(2, 7)]
+    span = checked_midway(replace(span, changed=0 * span.changed), range(2, 7), low_res_frames[2:7], medians)
+    lasting = in_between(span, 4, 1).lasting
     assert lasting[62:75, 85:105].min() > 0.9
     assert lasting[:, :30].max() == 0
 

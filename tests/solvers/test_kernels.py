@@ -5,18 +5,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mdcore.compute.proxy import UNUSABLE, pack
-from mdcore.solvers import costs
-from mdcore.solvers.search import search
-from mdcore.solvers.target import Target
-from mdcore.solvers.widen import CLOSE_ENOUGH, widen
-from mdcore.trend.keys import LANE_BITS
-from mdcore.trend.light import relight
-from mdcore.trend.lines import line_shares, straight_paths
-from mdcore.trend.merge import merge_guides, smoothly_merged, warped_median, weighted_sums
-from mdcore.trend.morph import TAPS, morph
-from mdcore.trend.planes import ranked
-from mdcore.trend.small import shrink
+from mdcore.compute.guide import UNUSABLE, pack
+from mdcore.compute.images import ranked
+from mdcore.frames.low_res import to_cells
+from mdcore.rearrange import costs
+from mdcore.rearrange.search import search
+from mdcore.rearrange.target import Target
+from mdcore.rearrange.widen import CLOSE_ENOUGH, widen
+from mdcore.trend.interpolate.morph import TAPS, morph
+from mdcore.trend.keyframe.build import LANE_BITS
+from mdcore.trend.keyframe.regression import line_weights, linear_paths
+from mdcore.trend.merge import merge_warps, smoothly_merged, warped_median, weighted_sums
+from mdcore.trend.shadows import apply_shadows
 from tests.solvers import twins
 
 any_case = given(st.integers(0, 2**32), st.tuples(st.integers(1, 7), st.integers(1, 40)), st.integers(1, 5))
@@ -29,10 +29,13 @@ def planes(random, low, high, count, shape, cell):
 @given(st.integers(0, 2**32), st.tuples(st.integers(1, 30), st.integers(1, 40)), st.integers(1, 5))
 def test_merge(seed, shape, cell):
     random = np.random.default_rng(seed)
-    proxies, guides = list(pack(random.integers(0, 1024, (3, *shape, 3)))), planes(random, -99, 99, (3, 3), shape, cell)
-    guides[1, 2] *= random.random(guides.shape[2:]) < 0.05 * (seed % 3)
-    guides[2, 2] *= random.random((guides.shape[2], 1)) < 0.3
-    assert np.array_equal(weighted_sums(proxies, guides, cell), twins.weighted_sums(proxies, guides, cell))
+    guides, controls = (
+        list(pack(random.integers(0, 1024, (3, *shape, 3)))),
+        planes(random, -99, 99, (3, 3), shape, cell),
+    )
+    controls[1, 2] *= random.random(controls.shape[2:]) < 0.05 * (seed % 3)
+    controls[2, 2] *= random.random((controls.shape[2], 1)) < 0.3
+    assert np.array_equal(weighted_sums(guides, controls, cell), twins.weighted_sums(guides, controls, cell))
 
 
 @any_case
@@ -40,11 +43,11 @@ def test_morph_with_the_hardest_edges(seed, shape, cell):
     random = np.random.default_rng(seed)
     keys = random.choice([0, 1023], (2, *shape, 3))
     parts = [(-60, 60, (4,)), (0, 257, (2,)), (0, 1021, (3,))]
-    guides = np.concatenate([planes(random, *part, shape, cell) for part in parts])
-    guides[:2] *= seed % 2
+    controls = np.concatenate([planes(random, *part, shape, cell) for part in parts])
+    controls[:2] *= seed % 2
     first, last = (keys << LANE_BITS * np.arange(3)).sum(-1)
-    found = twins.levels(morph(first, last, guides, cell))
-    assert np.array_equal(found, twins.morph(*keys, guides, cell, TAPS.astype(int)))
+    found = twins.levels(morph(first, last, controls, cell))
+    assert np.array_equal(found, twins.morph(*keys, controls, cell, TAPS.astype(int)))
 
 
 def a_search(random, shape, cell, first_row_open, sway):
@@ -71,7 +74,7 @@ def test_relight(seed, shape, cell):
     random = np.random.default_rng(seed)
     levels, gains = random.integers(0, 1024, (*shape, 3)), planes(random, 300, 3000, (), shape, 2 * cell)
     trend = pack(levels)
-    relight(trend, np.log(gains / np.float32(1024)), cell)
+    apply_shadows(trend, np.log(gains / np.float32(1024)), cell)
     expected = (levels * twins.per_pixel(gains, shape, 2 * cell)[..., None] + 512) // 1024
     assert np.array_equal(twins.levels(trend), np.clip(expected, 0, 1023))
 
@@ -80,12 +83,14 @@ def test_relight(seed, shape, cell):
 def test_warped_median(seed, shape, cell):
     random = np.random.default_rng(seed)
     count, wanted = 1 + seed % 6, random.integers(0, 2, shape, np.uint8)
-    proxies = list(pack(random.integers(0, 1024, (count, *shape, 3))))
-    guides = planes(random, -99, 99, (count, 3), shape, cell) * np.int16(seed % 5 > 0)
-    guides[:, 2] = 1
-    seen = [twins.weighted_sums([proxy], guide[None], cell)[:3] for proxy, guide in zip(proxies, guides, strict=True)]
+    guides = list(pack(random.integers(0, 1024, (count, *shape, 3))))
+    controls = planes(random, -99, 99, (count, 3), shape, cell) * np.int16(seed % 5 > 0)
+    controls[:, 2] = 1
+    seen = [
+        twins.weighted_sums([guide], control[None], cell)[:3] for guide, control in zip(guides, controls, strict=True)
+    ]
     expected = np.sort(seen, 0)[(count - 1) // 2] * wanted
-    found = warped_median(proxies, guides if seed % 5 else None, cell, wanted)
+    found = warped_median(guides, controls if seed % 5 else None, cell, wanted)
     assert np.array_equal(twins.levels(found), expected.transpose(1, 2, 0))
 
 
@@ -102,7 +107,7 @@ def test_widen(seed, shape, cell):
 @any_case
 def test_shrink(seed, shape, cell):
     levels = np.random.default_rng(seed).integers(0, 1021, (*shape, 3))
-    small = shrink(pack(levels), cell)
+    small = to_cells(pack(levels), cell)
     for row, column in np.ndindex(small.shape[:2]):
         block = levels[row * cell : (row + 1) * cell, column * cell : (column + 1) * cell]
         assert np.abs(small[row, column, :3] - block.mean((0, 1)) / 4).max() <= 0.501
@@ -115,13 +120,16 @@ def test_ranked(count, size, dtype):
 
 
 def test_a_line_does_not_lag_at_the_start_of_a_shot():
-    times, trust = np.arange(25, dtype=np.float32), np.random.default_rng(0).random((25, 9, 9), np.float32) + 0.1
-    nearness = np.exp(-times / 30)
-    shares = line_shares(trust, times, nearness, np.ones((9, 9), np.float32))
-    assert np.allclose(shares.sum(0), 1, atol=1e-4)
-    assert np.abs(np.einsum("tyx,t->yx", shares, times)).max() < 0.4  # a mean would give about 10
+    times, inlier_weights = (
+        np.arange(25, dtype=np.float32),
+        np.random.default_rng(0).random((25, 9, 9), np.float32) + 0.1,
+    )
+    time_weights = np.exp(-times / 30)
+    weights = line_weights(inlier_weights, times, time_weights, np.ones((9, 9), np.float32))
+    assert np.allclose(weights.sum(0), 1, atol=1e-4)
+    assert np.abs(np.einsum("tyx,t->yx", weights, times)).max() < 0.4  # a mean would give about 10
     paths = np.zeros((25, 9, 9, 2), np.float32) + [3, -1] + times[:, None, None, None] * [0.5, 0]
-    rest, velocity, _ = straight_paths(paths.astype(np.float32), trust, times, nearness)
+    rest, velocity, _ = linear_paths(paths.astype(np.float32), inlier_weights, times, time_weights)
     assert np.allclose(rest, [3, -1], atol=0.05)
     assert np.allclose(velocity, [0.5, 0], atol=0.01)
 
@@ -130,7 +138,7 @@ def test_a_path_ignores_the_few_frames_whose_flow_found_another_stem():
     times, ones = np.arange(-16, 17, dtype=np.float32), np.ones((33, 9, 9), np.float32)
     paths = np.random.default_rng(0).normal(0, 0.3, (33, 1, 1, 2)).astype(np.float32) * ones[..., None]
     paths[[3, 20, 29]] += 12
-    rest, _, _ = straight_paths(paths, ones, times, ones[:, 0, 0].copy())
+    rest, _, _ = linear_paths(paths, ones, times, ones[:, 0, 0].copy())
     assert np.abs(rest).max() < 0.25  # their mean is over 1
 
 
@@ -141,8 +149,8 @@ def test_one_frame_is_warped_without_jagged_edges_or_blur():
     def stripes(at):
         return 500 + 300 * np.sin(at * 0.8)
 
-    guides = merge_guides(np.dstack([shift, 0 * shift])[None], np.ones((1, 40, 60)), 1)
-    found = smoothly_merged([pack(np.rint(stripes(x)[..., None].repeat(3, -1)))], guides, 1, weighted_sums)[0]
+    controls = merge_warps(np.dstack([shift, 0 * shift])[None], np.ones((1, 40, 60)), 1)
+    found = smoothly_merged([pack(np.rint(stripes(x)[..., None].repeat(3, -1)))], controls, 1, weighted_sums)[0]
     error = (found - stripes(x + shift))[:, 2:-6]
     assert error.std() < 16  # nearest pixels leave 49
     assert found[:, 2:-6].std() / stripes(x + shift)[:, 2:-6].std() == pytest.approx(1, abs=0.015)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mdcore.trend.light import light_of, missing_light, steady_light
+from mdcore.trend.shadows import light_of, missing_light, steady_light
 
 STEPS = sorted(range(-8, 9), key=abs)
 AT_REST = [np.zeros((80, 160, 2), np.float32)] * len(STEPS)

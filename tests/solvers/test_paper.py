@@ -4,16 +4,17 @@ from functools import cache, partial
 
 import numpy as np
 import pytest
+from mdcore.solvers.tiles.tiles import paper_blocks
 
 import mdcore
 from benchmarks.scenes import render_clips
 from benchmarks.score import paper_energy
 from mdcore import Box, MdcoreError, Resources, Settings
 from mdcore.api import ArrayFootage
-from mdcore.solvers import paper
 from mdcore.solvers.belief.labels import make_labels
 from mdcore.solvers.belief.store import store_bytes
-from mdcore.solvers.plan import TILE_BYTES, Blocks, paper_blocks
+from mdcore.solvers.paper import tiles
+from mdcore.solvers.plan import TILE_BYTES, Blocks
 
 PAPER = Settings(preset="paper")
 
@@ -32,7 +33,7 @@ def test_energy_is_near_a_plain_float_solver(name, limit):
 @pytest.mark.parametrize("name", ["wind", "street"])
 def test_pruning_stays_within_one_percent_of_exact_messages(name, monkeypatch):
     clip, pruned = solved(name)
-    monkeypatch.setattr(paper, "make_labels", partial(make_labels, exact=True))
+    monkeypatch.setattr(tiles, "make_labels", partial(make_labels, exact=True))
     assert paper_energy(clip, pruned) <= 1.01 * paper_energy(clip, mdcore.denoise(clip, PAPER).displacement)
 
 
@@ -41,7 +42,7 @@ def test_tiles_cost_under_one_percent_and_show_no_seam():
     footage = ArrayFootage(clip, PAPER)
     plan = mdcore.make_plan(footage, PAPER)
     plan = plan.model_copy(update={"blocks": Blocks(side=32, overlap=plan.blocks.overlap)})
-    assert len(paper.paper_tiles(footage.shape, PAPER, plan)) == 4
+    assert len(tiles.paper_tiles(footage.shape, PAPER, plan)) == 4
     tiled = np.array(list(mdcore.solve(footage, PAPER, plan, range(len(clip)), lambda s: s.displacement, Resources())))
     assert paper_energy(clip, tiled) <= 1.01 * paper_energy(clip, whole)
     for axis, seam in ((1, 23), (2, 31)):
@@ -58,14 +59,14 @@ def test_beta_is_half_the_inverse_mean_squared_difference_of_neighbours():
 def test_a_small_memory_budget_moves_messages_to_disk_and_changes_nothing(tmp_path):
     clip, expected = solved("wind")
     resources, footage = Resources(memory=0.01, scratch=tmp_path, device="cpu"), ArrayFootage(clip, PAPER)
-    assert paper.paper_needs(footage.shape, PAPER, mdcore.make_plan(footage, PAPER), resources).scratch
+    assert tiles.paper_needs(footage.shape, PAPER, mdcore.make_plan(footage, PAPER), resources).scratch
     assert np.array_equal(mdcore.denoise(clip, PAPER, resources=resources).displacement, expected)
     assert not list(tmp_path.iterdir())
 
 
 def test_too_little_scratch_is_refused_with_the_figures(tmp_path):
     with pytest.raises(MdcoreError, match=r"need 1000000\.0 GB of scratch"):
-        paper.scratch_folder(paper.Needs(memory=0, scratch=10**15), Resources(scratch=tmp_path))
+        tiles.scratch_folder(tiles.Needs(memory=0, scratch=10**15), Resources(scratch=tmp_path))
 
 
 @pytest.mark.parametrize("shape", [(300, 300, 300), (100, 1080, 1920), (24, 4320, 7680), (2000, 270, 480)])

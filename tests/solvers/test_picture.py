@@ -7,7 +7,7 @@ import pytest
 import mdcore
 from benchmarks.scenes import render_clips
 from benchmarks.score import against_truth, closeness
-from mdcore.solvers import scale
+from mdcore.solvers.guided import presets
 
 SIZE = (192, 108, 40)
 
@@ -69,15 +69,17 @@ def test_a_lone_odd_frame_goes_and_leaks_nowhere(when):
 def test_edges_finer_than_a_cell_stay_sharp(monkeypatch):
     clip, truth = render_clips("wind", 5, 360, 270, 24)
     details = []
-    for edge_frames in (0, scale.DEFAULT.edge_frames):
-        monkeypatch.setitem(scale.EFFORTS, "default", scale.DEFAULT._replace(cells=120 * 90, edge_frames=edge_frames))
+    for edge_frames in (0, presets.DEFAULT.edge_frames):
+        monkeypatch.setitem(
+            presets.EFFORTS, "default", presets.DEFAULT._replace(cells=120 * 90, edge_frames=edge_frames)
+        )
         details.append(against_truth(mdcore.denoise(clip).plate[::4], truth[::4])["detail"])
     assert details[0] + 0.004 < details[1] < 1.01
 
 
 def test_a_thicket_finer_than_the_cells_keeps_its_leaves(monkeypatch):
     clip, truth = render_clips("thicket", 5, 360, 270, 24)
-    monkeypatch.setitem(scale.EFFORTS, "default", scale.DEFAULT._replace(cells=120 * 90))
+    monkeypatch.setitem(presets.EFFORTS, "default", presets.DEFAULT._replace(cells=120 * 90))
     assert against_truth(mdcore.denoise(clip).plate[::4], truth[::4])["detail"] > 0.9
 
 

@@ -26,22 +26,22 @@ def per_pixel(planes, shape, cell):
     return values
 
 
-def weighted_sums(proxies, guides, cell):
-    shape = proxies[0].shape
+def weighted_sums(guides, controls, cell):
+    shape = guides[0].shape
     y, x = np.indices(shape)
     total = 0
-    for proxy, (dx, dy, share) in zip(proxies, per_pixel(guides, shape, cell), strict=True):
+    for guide, (dx, dy, share) in zip(guides, per_pixel(controls, shape, cell), strict=True):
         right, down = (dx + 8) // 16, (dy + 8) // 16
-        colour = levels(proxy[np.clip(y + down, 0, shape[0] - 1), np.clip(x + right, 0, shape[1] - 1)])
+        colour = levels(guide[np.clip(y + down, 0, shape[0] - 1), np.clip(x + right, 0, shape[1] - 1)])
         total += share * np.array(
             [*colour.transpose(2, 0, 1), y * 0 + 1, (dx - 16 * right) ** 2, (dy - 16 * down) ** 2]
         )
     return total
 
 
-def morph(first, last, guides, cell, taps):
+def morph(first, last, controls, cell, taps):
     """The keys and the result are rows x columns x 3 levels."""
-    guide, (y, x) = per_pixel(guides, first.shape[:2], cell), np.indices(first.shape[:2])
+    control, (y, x) = per_pixel(controls, first.shape[:2], cell), np.indices(first.shape[:2])
 
     def warped(key, dx, dy):
         total = 512
@@ -50,9 +50,9 @@ def morph(first, last, guides, cell, taps):
             total = total + taps[dy % 16 * 16 + dx % 16, 4 * j + i][..., None] * source
         return total // 1024
 
-    early, late = warped(first, *guide[:2]), warped(last, *guide[2:4])
-    mix, contrast = guide[4:6, ..., None]
-    value = lerp(lerp(early, late, mix), guide[6:].transpose(1, 2, 0), -contrast)
+    early, late = warped(first, *control[:2]), warped(last, *control[2:4])
+    mix, contrast = control[4:6, ..., None]
+    value = lerp(lerp(early, late, mix), control[6:].transpose(1, 2, 0), -contrast)
     return np.clip(value, 0, 1023)
 
 

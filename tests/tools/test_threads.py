@@ -2,7 +2,7 @@ from itertools import count, islice
 
 import pytest
 
-from mdcore.tools.threads import in_order
+from mdcore.compute.tasks import in_order
 
 
 def test_work_stays_just_ahead_of_its_reader():

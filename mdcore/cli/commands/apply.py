@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from mdcore.cli.options import frames_option, gather_options, overwrite_option, setting_options
-from mdcore.cli.progress import Display, progress_option
+from mdcore.job.displays import Display, progress_option
 
 
 @click.command("apply", no_args_is_help=True)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from mdcore.cli.progress import Display, progress_option
+from mdcore.job.displays import Display, progress_option
 
 
 @click.command("demo")

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mdcore.cli.options import frames_option, overwrite_option, setting_options, settings_option, source_and_options
-from mdcore.cli.progress import Display, progress_option, result_fields
+from mdcore.job.displays import Display, progress_option, result_fields
 
 
 @click.command("denoise", no_args_is_help=True)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from mdcore.cli.options import farm_folder, gather_options, setting_options, unmapped_option
-from mdcore.cli.progress import Display, progress_option, result_fields
+from mdcore.job.displays import Display, progress_option, result_fields
 
 
 @click.command("finish", no_args_is_help=True)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mdcore.cli.options import gather_options, overwrite_option, setting_options
-from mdcore.cli.progress import Display, progress_option
+from mdcore.job.displays import Display, progress_option
 
 
 @click.command("select", no_args_is_help=True)

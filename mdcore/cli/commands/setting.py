@@ -22,7 +22,7 @@ def command(out: str, output: str | None, start: int, overwrite: bool) -> None:
     """
     from mdcore.hosts.resolve_setting import loadable_frames, setting
     from mdcore.job.job import load_job
-    from mdcore.media.files import whole_file, write_bytes
+    from mdcore.media.files import atomic_write, write_bytes
     from mdcore.media.ledger import Ledger
 
     job = load_job(Path(out).expanduser())
@@ -32,7 +32,7 @@ def command(out: str, output: str | None, start: int, overwrite: bool) -> None:
     if output and path.exists() and not overwrite:
         raise MdcoreError(f"{path} exists; add --overwrite to replace it, or use another name.")
     frames = loadable_frames(job)
-    write_bytes(path, setting(job, frames, start).encode(), whole_file if output else Ledger(job.folder).writing)
+    write_bytes(path, setting(job, frames, start).encode(), atomic_write if output else Ledger(job.folder).writing)
     click.echo(f"Drag this into the node editor, for comp frames {start + frames[0]} to {start + frames[-1]}: {path}")
     if job.extension.lower() != ".exr":
         click.echo(f"The plate is {job.extension}, which only Fusion Studio loads. For Resolve, use --format exr.")

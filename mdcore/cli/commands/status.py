@@ -2,7 +2,7 @@
 
 import click
 
-from mdcore.cli.progress import Bar, Display, progress_option, result_fields
+from mdcore.job.displays import Bar, Display, progress_option, result_fields
 
 
 @click.command("status", no_args_is_help=True)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mdcore.cli.options import farm_folder, gather_options, setting_options, unmapped_option
-from mdcore.cli.progress import Display, progress_option
+from mdcore.job.displays import Display, progress_option
 from mdcore.settings import Resources
 
 

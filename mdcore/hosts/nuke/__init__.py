@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from mdcore.hosts.installing import folder_files, install_files, remove_files, runtime_files, shipped, undo_option
-from mdcore.media.files import whole_file
+from mdcore.media.files import atomic_write
 
 FOLDER = "MotionDenoise"
 MANIFEST = "installed.txt"
@@ -59,7 +59,7 @@ def _remove_line(init: Path) -> bool:
     if rest == text:
         return False
     if rest:
-        with whole_file(init) as partial:
+        with atomic_write(init) as partial:
             partial.write_bytes(rest)
             shutil.copymode(init, partial)
     else:

@@ -3,7 +3,7 @@
 from mdcore.hosts.controls import Control, controls
 from mdcore.hosts.mdcore_host import SCHEDULERS
 from mdcore.hosts.nuke.syntax import Value, word
-from mdcore.settings import Resources, Settings
+from mdcore.settings import PaperSettings, Resources, Settings
 
 FORMAT_VERSION = 1
 VIEWS = ("result", "original", "removed", "displacement")
@@ -71,7 +71,7 @@ def _identity(name: str) -> list[str]:
 
 
 def denoise_panel() -> list[str]:
-    paper = [name for name in PICTURE_SETTINGS if controls()[name]["help"].startswith("paper preset")]
+    paper = list(PaperSettings.model_fields)
     others = [name for name in PICTURE_SETTINGS if name not in (*_FIRST, *paper, "mask_invert")]
     return [
         *_identity("MotionDenoise"),

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from mdcore.cli.progress import Display, progress_option
 from mdcore.job.apply import apply_pass
+from mdcore.job.displays import Display, progress_option
 from mdcore.job.run import denoise
 from mdcore.job.settings import Options
 from mdcore.media.picture import display_window, plain_picture

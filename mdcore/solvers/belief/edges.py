@@ -3,16 +3,16 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from mdcore.compute.guide import Guide
+from mdcore.compute.int32 import level
 from mdcore.compute.jit import inline, kernel
-from mdcore.compute.lanes import level
-from mdcore.compute.proxy import Proxy
 from mdcore.solvers.belief.energy import SCALE
 
 SQUARED_LEVEL = 16
 """One squared 8-bit level, in the proxy's squared levels."""
 
 
-def edge_weights(clip: Proxy, gamma: float, beta: float) -> NDArray[np.uint16]:
+def edge_weights(clip: Guide, gamma: float, beta: float) -> NDArray[np.uint16]:
     """gamma x lambda of equations 7 and 8, as `Problem.smoothness`."""
     squared = np.arange(3 * 1023**2 // SQUARED_LEVEL + 1)
     out = np.empty((*clip.shape, 3), np.uint16)
@@ -29,7 +29,7 @@ def _contrast(first: int, second: int) -> int:
 
 
 @kernel
-def _weigh_edges(clip: Proxy, by_contrast: NDArray, out: NDArray) -> None:
+def _weigh_edges(clip: Guide, by_contrast: NDArray, out: NDArray) -> None:
     for t in range(clip.shape[0]):
         for y in range(clip.shape[1]):
             for x in range(clip.shape[2]):
@@ -39,7 +39,7 @@ def _weigh_edges(clip: Proxy, by_contrast: NDArray, out: NDArray) -> None:
 
 
 @kernel
-def contrast_sum(first: Proxy, second: Proxy) -> float:
+def contrast_sum(first: Guide, second: Guide) -> float:
     """The squared differences between two pictures of one size, in 8-bit levels."""
     total = 0
     for y in range(first.shape[0]):

@@ -13,12 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdcore.compute.cells import SUBPIXELS
+from mdcore.compute.guide import UNUSABLE, Guide
+from mdcore.compute.int32 import add, clamp, distance, least, level, most, mul, narrow, shift_down, sub
 from mdcore.compute.jit import inline
-from mdcore.compute.lanes import add, clamp, distance, least, level, most, mul, narrow, shift_down, sub
-from mdcore.compute.proxy import UNUSABLE, Proxy
 from mdcore.compute.vectors import FULL, Vector, gap, halved, lesser, plus, squared_gap, times
+from mdcore.rearrange.costs import colour_cost, detour_cost
 from mdcore.solvers.belief.labels import Labels
-from mdcore.solvers.costs import colour_cost, detour_cost
 
 SCALE = 4
 CAP = 8191
@@ -32,12 +32,12 @@ FLAT = 512 * (1 + (1 << 10) + (1 << 20))
 class Problem(NamedTuple):
     """A block of pixels to solve. Arrays begin with frames x rows x columns of that block, unless noted."""
 
-    sources: Proxy
+    sources: Guide
     """All that may be copied: the block and its surroundings."""
     origin: tuple[int, int, int]
     """Where the block begins in `sources`, as (x, y, t)."""
-    target: Proxy
-    baseline: Proxy
+    target: Guide
+    baseline: Guide
     centres: NDArray[np.int16]
     """(dx, dy, dt) in the middle of each pixel's labels. It must be allowed, and 0 where there is no effect."""
     smoothness: NDArray[np.uint16]
@@ -48,13 +48,13 @@ class Problem(NamedTuple):
     """For each dt of the labels, (dx, dy) of the scene point in subpixels. Read only if `stray_rate` is not 0."""
     stray_rate: int
     alpha: int
-    """From `whole_alpha`."""
+    """From `fixed_alpha`."""
     sway: int
     reach: int
     """The largest |dx| and |dy|, and the largest |dt|."""
 
 
-def whole_alpha(alpha: float) -> int:
+def fixed_alpha(alpha: float) -> int:
     return round(alpha * SCALE * (1 << ALPHA_BITS))
 
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from mdcore.geometry import Displacement
 from mdcore.solvers.belief.energy import Problem
 from mdcore.solvers.belief.labels import Labels
 from mdcore.solvers.belief.store import Store, message_store
-from mdcore.solvers.belief.sweeps import decode, fill_costs, make_desk, sweep
-from mdcore.solvers.footage import Displacement
+from mdcore.solvers.belief.sweeps import decode, fill_costs, make_workspace, sweep
 
 Turn = tuple[int, int, bool]
 """The axis, which of the store's two pairs of messages is the older, and whether this is the closing round."""
@@ -26,11 +26,11 @@ def turns(iterations: int) -> Iterator[Turn]:
 def exchange(problem: Problem, labels: Labels, iterations: int, store: Store, each: Each = map) -> None:
     """Afterwards the store's parts add up to each pixel's beliefs, as in equation 9."""
     frames, rows, _ = problem.target.shape
-    list(each(lambda t: fill_costs(problem, labels, store(), t, make_desk(problem, labels)), range(frames)))
+    list(each(lambda t: fill_costs(problem, labels, store(), t, make_workspace(problem, labels)), range(frames)))
     for turn in turns(iterations):
 
         def one_slab(slab: int, turn: Turn = turn) -> None:
-            sweep(problem, labels, store(), turn, slab, make_desk(problem, labels))
+            sweep(problem, labels, store(), turn, slab, make_workspace(problem, labels))
 
         list(each(one_slab, range(rows if turn[0] == 2 else frames)))
 
@@ -40,9 +40,13 @@ def propagate(
 ) -> Displacement:
     """frames x rows x columns x (dx, dy, dt). With `scratch`, the messages are kept on disk there."""
     shape = problem.target.shape
-    chosen, out, desk = np.empty(shape, np.uint16), np.empty((*shape, 3), np.int16), make_desk(problem, labels)
+    chosen, out, workspace = (
+        np.empty(shape, np.uint16),
+        np.empty((*shape, 3), np.int16),
+        make_workspace(problem, labels),
+    )
     with message_store(shape, labels, scratch) as store:
         exchange(problem, labels, iterations, store, each)
         for t in range(shape[0]):
-            decode(problem, labels, store(), t, desk, chosen, out)
+            decode(problem, labels, store(), t, workspace, chosen, out)
     return out

@@ -45,7 +45,7 @@ from mdcore.solvers.belief.messages import SENDER_ROOM, spatial_message, tempora
 from mdcore.solvers.belief.store import OWN, REPLY
 
 
-class Desk(NamedTuple):
+class Workspace(NamedTuple):
     """One thread's scratch."""
 
     beliefs: NDArray[np.uint16]
@@ -62,11 +62,11 @@ class Desk(NamedTuple):
     """From a search centre to each label's source, in the flattened sources."""
 
 
-def make_desk(problem: Problem, labels: Labels) -> Desk:
+def make_workspace(problem: Problem, labels: Labels) -> Workspace:
     count, (_, rows, columns) = labels.places.shape[1], problem.sources.shape
     surrounded, chain = aligned((5, count), FULL), (max(problem.target.shape), count)
     moves = labels.places.astype(np.int64) - np.array(labels.sizes)[:, None] // 2
-    return Desk(
+    return Workspace(
         beliefs=aligned(chain),
         forward=aligned(chain),
         shades=aligned((len(problem.target) + 2, 3, count))[1:-1],
@@ -80,8 +80,8 @@ def make_desk(problem: Problem, labels: Labels) -> Desk:
 
 
 @bare_kernel
-def _fetch_words(problem: Problem, labels: Labels, t: int, y: int, x: int, desk: Desk) -> None:
-    (frames, rows, columns), words, centre = problem.sources.shape, desk.words, problem.centres[t, y, x]
+def _fetch_words(problem: Problem, labels: Labels, t: int, y: int, x: int, workspace: Workspace) -> None:
+    (frames, rows, columns), words, centre = problem.sources.shape, workspace.words, problem.centres[t, y, x]
     column, row, frame = (
         problem.origin[0] + x + centre[0],
         problem.origin[1] + y + centre[1],
@@ -91,16 +91,16 @@ def _fetch_words(problem: Problem, labels: Labels, t: int, y: int, x: int, desk:
     if radius <= column < columns - radius and radius <= row < rows - radius and span <= frame < frames - span:
         sources, middle = problem.sources.flat, (frame * rows + row) * columns + column
         for label in range(words.size):
-            words[label] = sources[np.uint64(middle + desk.steps[label])]
+            words[label] = sources[np.uint64(middle + workspace.steps[label])]
     else:
         for label in range(words.size):
             words[label] = source_word(problem, labels, t, y, x, label)
 
 
 @bare_kernel
-def _fetch_shades(problem: Problem, labels: Labels, t: int, y: int, x: int, desk: Desk, out: NDArray) -> None:
-    _fetch_words(problem, labels, t, y, x, desk)
-    baseline, words = problem.baseline[t, y, x], desk.words
+def _fetch_shades(problem: Problem, labels: Labels, t: int, y: int, x: int, workspace: Workspace, out: NDArray) -> None:
+    _fetch_words(problem, labels, t, y, x, workspace)
+    baseline, words = problem.baseline[t, y, x], workspace.words
     for label in range(words.size):
         word = words[label]
         out[0, label], out[1, label] = shade(word, baseline, 0), shade(word, baseline, 1)
@@ -108,11 +108,11 @@ def _fetch_shades(problem: Problem, labels: Labels, t: int, y: int, x: int, desk
 
 
 @bare_kernel
-def fill_costs(problem: Problem, labels: Labels, values: NDArray, t: int, desk: Desk) -> None:
+def fill_costs(problem: Problem, labels: Labels, values: NDArray, t: int, workspace: Workspace) -> None:
     for y in range(values.shape[2]):
         for x in range(values.shape[3]):
-            _fetch_words(problem, labels, t, y, x, desk)
-            own, target, words, places = values[OWN, t, y, x], problem.target[t, y, x], desk.words, labels.places
+            _fetch_words(problem, labels, t, y, x, workspace)
+            own, target, words, places = values[OWN, t, y, x], problem.target[t, y, x], workspace.words, labels.places
             first, allowed = first_move(problem, labels, t, y, x), allowance(problem, t, y, x)
             for label in range(own.size):
                 own[label] = label_cost(moved(first, places, label), words[label], target, allowed)
@@ -124,10 +124,10 @@ def fill_costs(problem: Problem, labels: Labels, values: NDArray, t: int, desk: 
 
 @inline
 def _pass_on(
-    problem: Problem, labels: Labels, axis: int, sender: tuple, receiver: tuple, reply: NDArray, desk: Desk
+    problem: Problem, labels: Labels, axis: int, sender: tuple, receiver: tuple, reply: NDArray, workspace: Workspace
 ) -> None:
-    """Replace `desk.message`, which the sender received, with the one that it sends on."""
-    belief, message, costs, least = desk.beliefs[sender[2 - axis]], desk.message, desk.costs, splat(FULL)
+    """Replace `workspace.message`, which the sender received, with the one that it sends on."""
+    belief, message, costs, least = workspace.beliefs[sender[2 - axis]], workspace.message, workspace.costs, splat(FULL)
     for i in range(0, message.size, LANES):
         least = lesser(least, plus(load(belief, i), load(message, i)))
     floor = splat(lowest(least))
@@ -136,11 +136,11 @@ def _pass_on(
     t, y, x = later_end(sender, receiver)
     shifts, weight = offsets(problem, labels, receiver, sender), problem.smoothness[t, y, x, axis]
     if axis < 2:
-        spatial_message(labels, costs, shifts, weight, desk.spare, message)
+        spatial_message(labels, costs, shifts, weight, workspace.spare, message)
     else:
         alpha, limit = steadiness(problem, t, y, x)
-        sent, edge = (costs, reply, desk.shades[sender[0]]), (weight, alpha, limit, receiver[0] - sender[0])
-        temporal_message(labels, sent, desk.shades[receiver[0]], edge, shifts, desk.senders, message)
+        sent, edge = (costs, reply, workspace.shades[sender[0]]), (weight, alpha, limit, receiver[0] - sender[0])
+        temporal_message(labels, sent, workspace.shades[receiver[0]], edge, shifts, workspace.senders, message)
 
 
 @inline
@@ -150,9 +150,9 @@ def _clear(message: NDArray) -> None:
 
 
 @bare_kernel
-def sweep(problem: Problem, labels: Labels, values: NDArray, turn: tuple, slab: int, desk: Desk) -> None:
+def sweep(problem: Problem, labels: Labels, values: NDArray, turn: tuple, slab: int, workspace: Workspace) -> None:
     """Send messages forth and back along every chain of one slab. `turn` is (axis, the older pair, whether closing)."""
-    axis, message = turn[0], desk.message
+    axis, message = turn[0], workspace.message
     length, chains = values.shape[3 - axis], values.shape[2 if axis == 0 else 3]
     ahead = values.strides[3 - axis] // values.itemsize
     for chain in range(chains):
@@ -165,7 +165,7 @@ def sweep(problem: Problem, labels: Labels, values: NDArray, turn: tuple, slab: 
                 values[2, t, y, x],
                 values[REPLY, t, y, x],
             )
-            belief, forward = desk.beliefs[step], desk.forward[step]
+            belief, forward = workspace.beliefs[step], workspace.forward[step]
             for i in range(0, message.size, LANES):
                 store(belief, i, plus(plus(load(own, i), load(one, i)), load(other, i)))
                 store(forward, i, load(message, i))
@@ -177,17 +177,23 @@ def sweep(problem: Problem, labels: Labels, values: NDArray, turn: tuple, slab: 
                     prefetch(reply, i)
             if step + 1 < length:
                 if axis == 2 and not step:
-                    _fetch_shades(problem, labels, t, y, x, desk, desk.shades[t])
+                    _fetch_shades(problem, labels, t, y, x, workspace, workspace.shades[t])
                 if axis == 2:
-                    _fetch_shades(problem, labels, t + 1, y, x, desk, desk.shades[t + 1])
-                _pass_on(problem, labels, axis, pixel, chain_pixel(axis, slab, chain, step + 1), reply, desk)
+                    _fetch_shades(problem, labels, t + 1, y, x, workspace, workspace.shades[t + 1])
+                _pass_on(problem, labels, axis, pixel, chain_pixel(axis, slab, chain, step + 1), reply, workspace)
         _clear(message)
         for step in range(length - 1, -1, -1):
             t, y, x = pixel = chain_pixel(axis, slab, chain, step)
-            _record(values[:, t, y, x], turn, desk.forward[step], message)
+            _record(values[:, t, y, x], turn, workspace.forward[step], message)
             if step:
                 _pass_on(
-                    problem, labels, axis, pixel, chain_pixel(axis, slab, chain, step - 1), desk.forward[step], desk
+                    problem,
+                    labels,
+                    axis,
+                    pixel,
+                    chain_pixel(axis, slab, chain, step - 1),
+                    workspace.forward[step],
+                    workspace,
                 )
 
 
@@ -207,10 +213,10 @@ def _record(parts: NDArray, turn: tuple, forward: NDArray, backward: NDArray) ->
 
 @bare_kernel
 def decode(
-    problem: Problem, labels: Labels, values: NDArray, t: int, desk: Desk, chosen: NDArray, out: NDArray
+    problem: Problem, labels: Labels, values: NDArray, t: int, workspace: Workspace, chosen: NDArray, out: NDArray
 ) -> None:
     """Equation 10 for one frame; the frames before it must be done."""
-    costs, shades = desk.message, desk.shades[0]
+    costs, shades = workspace.message, workspace.shades[0]
     for y in range(values.shape[2]):
         for x in range(values.shape[3]):
             own = values[OWN, t, y, x]
@@ -222,7 +228,7 @@ def decode(
                     here = weighted_places(labels, triple(labels.places, i), shifts, weight)
                     store(costs, i, plus(load(costs, i), smoothness_cost(here, there)))
             if t:
-                _fetch_shades(problem, labels, t, y, x, desk, shades)
+                _fetch_shades(problem, labels, t, y, x, workspace, shades)
                 before = shades_of(problem, labels, (t - 1, y, x), chosen[t - 1, y, x])
                 alpha, limit = steadiness(problem, t, y, x)
                 for i in range(0, costs.size, LANES):

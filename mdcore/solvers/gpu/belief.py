@@ -3,9 +3,10 @@
 import numpy as np
 from numba import cuda, int32, uint16
 
-from mdcore.compute.lanes import narrow
+from mdcore.compute.int32 import narrow
 from mdcore.compute.vectors import FULL, lesser, minus, plus
 from mdcore.errors import MdcoreError
+from mdcore.geometry import Displacement
 from mdcore.solvers.belief.energy import (
     Problem,
     allowance,
@@ -26,7 +27,6 @@ from mdcore.solvers.belief.energy import (
 from mdcore.solvers.belief.labels import Labels
 from mdcore.solvers.belief.propagate import turns
 from mdcore.solvers.belief.store import OWN, PARTS, REPLY, store_shape
-from mdcore.solvers.footage import Displacement
 from mdcore.solvers.gpu.launch import OnCard, fetched, gpu_kernel, on_card
 from mdcore.solvers.gpu.messages import (
     BALLOT,

@@ -9,17 +9,17 @@ import numpy as np
 from numba import cuda
 from numpy.typing import NDArray
 
-from mdcore.compute.proxy import pack
+from mdcore.compute.guide import pack
 from mdcore.errors import MdcoreError
+from mdcore.geometry import Box
+from mdcore.rearrange.target import Target
 from mdcore.settings import Settings
 from mdcore.solvers.belief.labels import make_labels
-from mdcore.solvers.devices import CPU, Device
-from mdcore.solvers.footage import Box
+from mdcore.solvers.belief.pyramid import paper_problem
 from mdcore.solvers.gpu import belief, pictures
-from mdcore.solvers.pyramid import paper_problem
-from mdcore.solvers.target import Target
-from mdcore.trend.keys import LANE_BITS
-from mdcore.trend.morph import GUIDES
+from mdcore.solvers.kernels import CPU, Device
+from mdcore.trend.interpolate.morph import CONTROLS
+from mdcore.trend.keyframe.build import LANE_BITS
 
 
 def _reporting_memory(function: Callable) -> Callable:
@@ -54,7 +54,7 @@ def trial(device: Device, seed: int = 0) -> Iterator[NDArray]:
         return random.integers(low, high, (*shape, 2, 3), np.int16)
 
     yield device.weighted_sums(frames, planes(-40, 40, 3, 3), 2)
-    yield device.morph(keys[0], keys[1], planes(-20, 60, GUIDES), 2)
+    yield device.morph(keys[0], keys[1], planes(-20, 60, CONTROLS), 2)
     steps = np.array([0, -1, 1], np.int32)
     yield device.search(frames, Target(clip[1], effect[0], planes(0, 99, 1), steps, planes(-40, 40, 3, 2), 2, 3))
     centres = random.integers(-1, 2, (3, 2, 2, 3), np.int16)

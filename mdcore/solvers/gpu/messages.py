@@ -5,7 +5,7 @@
 
 from numba import cuda
 
-from mdcore.compute.lanes import add, distance, least, mul, narrow, shift_down, sub
+from mdcore.compute.int32 import add, distance, least, mul, narrow, shift_down, sub
 from mdcore.compute.vectors import FULL, LANES, lesser, minus, plus
 from mdcore.solvers.belief.energy import (
     CAP,

@@ -5,19 +5,18 @@ from numba import cuda
 from numpy.typing import NDArray
 
 from mdcore.compute.cells import SUBPIXELS, Planes, at_pixel, placement
-from mdcore.compute.lanes import add, distance, level, mul, narrow, shift_down, sub
-from mdcore.compute.proxy import Proxy
-from mdcore.solvers.costs import best_of_four, corner, own_cost, source_cost, stray_rate
-from mdcore.solvers.footage import Displacement
+from mdcore.compute.guide import Guide
+from mdcore.compute.int32 import add, distance, level, mul, narrow, shift_down, sub
+from mdcore.geometry import Displacement
+from mdcore.rearrange.costs import best_of_four, corner, own_cost, source_cost, stray_rate
+from mdcore.rearrange.target import Target
 from mdcore.solvers.gpu.launch import OnCard, fetched, gpu_kernel, on_card, per_pixel, resident
-from mdcore.solvers.target import Target
-from mdcore.trend.merge import SUMS, nearest, squared_rounding
-from mdcore.trend.morph import (
+from mdcore.trend.interpolate.morph import (
     COARSE,
     CONTRAST,
+    CONTROLS,
     FIRST_X,
     FIRST_Y,
-    GUIDES,
     LAST_X,
     LAST_Y,
     MIX,
@@ -25,60 +24,61 @@ from mdcore.trend.morph import (
     cubic_sample,
     morphed,
 )
+from mdcore.trend.merge import SUMS, nearest, squared_rounding
 
 
 def _cells(shape: tuple[int, ...], cell: int, stream: object) -> tuple[OnCard, OnCard]:
     return on_card(placement(shape[0], cell), stream), on_card(placement(shape[1], cell), stream)
 
 
-def weighted_sums(proxies: list[Proxy], guides: Planes, cell: int) -> NDArray[np.int32]:
-    stream, shape = cuda.per_thread_default_stream(), proxies[0].shape
-    out, planes = cuda.device_array((SUMS, *shape), np.int32, stream=stream), on_card(guides, stream)
+def weighted_sums(guides: list[Guide], warps: Planes, cell: int) -> NDArray[np.int32]:
+    stream, shape = cuda.per_thread_default_stream(), guides[0].shape
+    out, planes = cuda.device_array((SUMS, *shape), np.int32, stream=stream), on_card(warps, stream)
     cells = _cells(shape, cell, stream)
-    for number, proxy in enumerate(proxies):
-        add_frame[per_pixel(shape, stream)](resident(proxy, stream), number, planes, *cells, out)
+    for number, guide in enumerate(guides):
+        add_frame[per_pixel(shape, stream)](resident(guide, stream), number, planes, *cells, out)
     return fetched(out, stream)
 
 
 @gpu_kernel
-def add_frame(frame: OnCard, number: int, guides: OnCard, down: OnCard, across: OnCard, sums: OnCard) -> None:
+def add_frame(frame: OnCard, number: int, warps: OnCard, down: OnCard, across: OnCard, sums: OnCard) -> None:
     (x, y), (rows, columns) = cuda.grid(2), frame.shape
     if x >= columns or y >= rows:
         return
-    dx, dy = at_pixel(guides[number, 0], y, x, down, across), at_pixel(guides[number, 1], y, x, down, across)
-    share, word = at_pixel(guides[number, 2], y, x, down, across), frame[nearest(y, dy, rows), nearest(x, dx, columns)]
+    dx, dy = at_pixel(warps[number, 0], y, x, down, across), at_pixel(warps[number, 1], y, x, down, across)
+    weight, word = at_pixel(warps[number, 2], y, x, down, across), frame[nearest(y, dy, rows), nearest(x, dx, columns)]
     parts = level(word, 0), level(word, 1), level(word, 2), narrow(1), squared_rounding(dx), squared_rounding(dy)
     for part in range(SUMS):
-        sums[part, y, x] = add(sums[part, y, x] if number else 0, mul(share, parts[part]))
+        sums[part, y, x] = add(sums[part, y, x] if number else 0, mul(weight, parts[part]))
 
 
-def morph(first: NDArray[np.int64], last: NDArray[np.int64], guides: Planes, cell: int) -> Proxy:
+def morph(first: NDArray[np.int64], last: NDArray[np.int64], controls: Planes, cell: int) -> Guide:
     stream = cuda.per_thread_default_stream()
     pictures = (resident(picture, stream) for picture in (first, last, TAPS))
     out = cuda.device_array(first.shape, np.uint32, stream=stream)
     dissolve[per_pixel(first.shape, stream)](
-        *pictures, on_card(guides, stream), *_cells(first.shape, cell, stream), out
+        *pictures, on_card(controls, stream), *_cells(first.shape, cell, stream), out
     )
     return fetched(out, stream)
 
 
 @gpu_kernel
 def dissolve(
-    first: OnCard, last: OnCard, taps: OnCard, guides: OnCard, down: OnCard, across: OnCard, out: OnCard
+    first: OnCard, last: OnCard, taps: OnCard, controls: OnCard, down: OnCard, across: OnCard, out: OnCard
 ) -> None:
     x, y = cuda.grid(2)
     if x >= out.shape[1] or y >= out.shape[0]:
         return
-    guide = cuda.local.array(GUIDES, np.int32)
-    for plane in range(GUIDES):
-        guide[plane] = at_pixel(guides[plane], y, x, down, across)
-    early = cubic_sample(first, x, y, guide[FIRST_X], guide[FIRST_Y], taps)
-    late = cubic_sample(last, x, y, guide[LAST_X], guide[LAST_Y], taps)
-    coarse = guide[COARSE], guide[COARSE + 1], guide[COARSE + 2]
-    out[y, x] = morphed(early, late, guide[MIX], guide[CONTRAST], coarse)
+    control = cuda.local.array(CONTROLS, np.int32)
+    for plane in range(CONTROLS):
+        control[plane] = at_pixel(controls[plane], y, x, down, across)
+    early = cubic_sample(first, x, y, control[FIRST_X], control[FIRST_Y], taps)
+    late = cubic_sample(last, x, y, control[LAST_X], control[LAST_Y], taps)
+    coarse = control[COARSE], control[COARSE + 1], control[COARSE + 2]
+    out[y, x] = morphed(early, late, control[MIX], control[CONTRAST], coarse)
 
 
-def search(frames: list[Proxy], target: Target) -> Displacement:
+def search(frames: list[Guide], target: Target) -> Displacement:
     stream, shape = cuda.per_thread_default_stream(), target.picture.shape
     best, out = (
         cuda.device_array(shape, np.int32, stream=stream),

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from mdcore.compute.tasks import in_order
 from mdcore.errors import MdcoreError
 from mdcore.job.run import denoise
 from mdcore.media.clip import open_clip
@@ -13,7 +14,6 @@ from mdcore.media.progress import SILENT, Progress
 from mdcore.media.writing import write_picture
 from mdcore.tools.demo.garden import Garden
 from mdcore.tools.demo.show import write_animation, write_still
-from mdcore.tools.threads import in_order
 
 SIZE, FRAMES = (768, 432), 64
 CLIP, RESULT, STILL, ANIMATION = "garden", "denoised", "before-after.jpg", "before-after.webp"

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mdcore.tools.pictures import Picture
+from mdcore.tools.pictures import Rgb
 
 # The Middlebury optical-flow wheel, clockwise from the right.
 WHEEL_STOPS = np.array([0, 15, 21, 25, 36, 49, 55]) / 55
@@ -13,30 +13,30 @@ EARLIER, LATER = (33, 102, 172), (178, 24, 43)
 REMOVED_GAIN = 2
 
 
-def _from_white(colours: NDArray, strength: NDArray) -> Picture:
+def _from_white(colours: NDArray, strength: NDArray) -> Rgb:
     return np.rint(255 - np.minimum(strength, 1)[..., None] * (255 - colours)).astype(np.uint8)
 
 
-def flow_colours(dx: NDArray, dy: NDArray, reach: float) -> Picture:
+def flow_colours(dx: NDArray, dy: NDArray, reach: float) -> Rgb:
     """Hue is the direction, with y running down. White is no offset, and full colour is `reach` or more."""
     turn = np.arctan2(dy, dx, dtype=np.float32) / (2 * np.pi) % 1
     hues = np.stack([np.interp(turn, WHEEL_STOPS, channel) for channel in WHEEL.T], axis=-1)
     return _from_white(hues, np.hypot(dx, dy, dtype=np.float32) / reach)
 
 
-def time_colours(dt: NDArray, reach: int) -> Picture:
+def time_colours(dt: NDArray, reach: int) -> Rgb:
     return _from_white(np.where(dt[..., None] < 0, EARLIER, LATER), np.abs(dt) / reach)
 
 
-def removed_layer(before: Picture, after: Picture) -> Picture:
+def removed_layer(before: Rgb, after: Rgb) -> Rgb:
     """Mid grey where nothing changed."""
     return np.clip(128 + REMOVED_GAIN * (before.astype(np.int16) - after), 0, 255).astype(np.uint8)
 
 
-def flow_legend(side: int = 128) -> Picture:
+def flow_legend(side: int = 128) -> Rgb:
     steps = np.linspace(-1, 1, side)
     return flow_colours(*np.meshgrid(steps, steps), reach=1)
 
 
-def time_legend(reach: int) -> Picture:
+def time_legend(reach: int) -> Rgb:
     return time_colours(np.arange(-reach, reach + 1).repeat(16)[None], reach)

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from mdcore.tools.pictures import Picture, to_jpeg
+from mdcore.tools.pictures import Rgb, to_jpeg
 from mdcore.tools.report import colours
 
 LONGEST_SIDE, LONGEST_PASS_SIDE = 960, 360
@@ -25,8 +25,8 @@ class Glimpse:
 
     number: int
     name: str
-    before: Picture
-    after: Picture
+    before: Rgb
+    after: Rgb
     displacement: NDArray[np.int16] | None
     """In full-size pixels and array axes. Only the played frames have it."""
 
@@ -38,11 +38,11 @@ def played_frames(count: int) -> set[int]:
     return {start + step for start in starts for step in range(RUN_LENGTH)}
 
 
-def _embedded(picture: Picture, quality: int = 75) -> str:
+def _embedded(picture: Rgb, quality: int = 75) -> str:
     return "data:image/jpeg;base64," + base64.b64encode(to_jpeg(picture, quality)).decode()
 
 
-def _jitter(earlier: Picture, now: Picture, later: Picture) -> float:
+def _jitter(earlier: Rgb, now: Rgb, later: Rgb) -> float:
     """How far a frame is from the mean of its neighbours: RMS, in 8-bit levels."""
     between = cv2.addWeighted(earlier, 0.5, later, 0.5, 0)
     return round(cv2.norm(now, between, cv2.NORM_L2) / now.size**0.5, 2)

@@ -8,23 +8,23 @@ import jinja2
 import numpy as np
 from numpy.typing import NDArray
 
+from mdcore.compute.tasks import in_order
 from mdcore.compute.tone import Tone
 from mdcore.errors import MdcoreError
+from mdcore.geometry import Box
 from mdcore.job.job import Job, load_job
 from mdcore.job.outputs import crop_box, plate_colour
 from mdcore.media.clip import Clip
 from mdcore.media.colour import display_rgb
 from mdcore.media.colour_space import ColourSpace
-from mdcore.media.files import whole_file
+from mdcore.media.files import atomic_write
 from mdcore.media.ledger import in_the_way
 from mdcore.media.passes import displacement_of, turned_offsets
 from mdcore.media.picture import Picture, upright
 from mdcore.media.progress import SILENT, Progress
 from mdcore.media.stills import read_picture
-from mdcore.solvers.footage import Box
 from mdcore.tools.pictures import fitted, shrink
 from mdcore.tools.report.digest import LONGEST_PASS_SIDE, LONGEST_SIDE, Digest, Glimpse, played_frames
-from mdcore.tools.threads import in_order
 
 
 def report(
@@ -53,7 +53,7 @@ def report(
         height=height,
         data=digest.page_data(),
     )
-    with whole_file(page) as unfinished:
+    with atomic_write(page) as unfinished:
         text.dump(str(unfinished), encoding="utf-8")
     return page
 

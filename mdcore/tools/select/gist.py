@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from mdcore.tools.pictures import Picture, shrink
+from mdcore.tools.pictures import Rgb, shrink
 
 SIDE = 48
 BORDER = 8
@@ -29,7 +29,7 @@ def _gabor_bank() -> NDArray[np.float32]:
     return bank.reshape(-1, *plane.shape).astype(np.float32)
 
 
-def describe(picture: Picture) -> NDArray[np.float32]:
+def describe(picture: Rgb) -> NDArray[np.float32]:
     """Gabor energies on a 4x4 grid, then that grid's mean colours.
 
     The usual descriptor first evens out local contrast. This one does not, since lost contrast is what gives fog away.

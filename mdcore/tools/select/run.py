@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from mdcore.compute.tasks import in_order
 from mdcore.errors import MdcoreError
 from mdcore.job.folder import protect_input
 from mdcore.job.settings import Options
@@ -23,7 +24,6 @@ from mdcore.media.writing import write_picture
 from mdcore.tools.pictures import encoded, fitted, shrink, to_jpeg
 from mdcore.tools.select import gist, sheet
 from mdcore.tools.select.choose import Choice, check_count, choose
-from mdcore.tools.threads import in_order
 
 MAX_FRAMES = 100_000
 

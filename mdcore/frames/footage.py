@@ -1,0 +1,25 @@
+"""What goes into a solver. Indices count the clip's frames from 0, and rows run downwards."""
+
+from typing import Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mdcore.compute.guide import Guide
+
+Frame = TypeVar("Frame")
+
+
+class Footage(Protocol[Frame]):
+    """A clip of any origin. The solver never looks inside a `Frame`. It calls these methods from several threads."""
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        """Frames, rows, columns."""
+
+    def read(self, index: int) -> Frame: ...
+
+    def proxy(self, frame: Frame) -> Guide: ...
+
+    def mask(self, index: int) -> NDArray[np.uint8] | None:
+        """rows x columns: 255 for the full effect and 0 for none. None is the full effect everywhere."""

@@ -1,0 +1,49 @@
+"""What one frame's pixels should look like, and where to look for them."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from mdcore.compute.cells import Planes, blended, to_fixed
+from mdcore.compute.guide import Guide
+from mdcore.compute.images import linstep, upsampled_weight
+from mdcore.settings import MAX_TIME_OFFSET
+from mdcore.trend.interpolate.render import Trend
+
+GRAIN_LEFT_BY_BLUR = (0.15, 0.075)
+"""Grain vanishes under a blur, and sway and flicker do not: these shares of the threshold tell them apart."""
+
+
+@dataclass(frozen=True)
+class Target:
+    picture: Guide
+    effect: NDArray[np.uint8]
+    """Per pixel, from 0 to 255: how far the picture has gone from the input to the trend. At 0 nothing moves."""
+    leeway: Planes
+    """One plane: the colour cost within which a pixel is left alone."""
+    steps: NDArray[np.int32]
+    """The frames to look in, by their distance in time. The first is 0."""
+    centres: Planes
+    """steps x (dx, dy) x cells: where the same point of the scene lies in each of those frames, in subpixels."""
+    cell: int
+    sway: int
+
+    def slots(self) -> NDArray[np.int64]:
+        """Indexed by a distance in time, its place in `steps`. Those that are not there give 0."""
+        slots = np.zeros(2 * MAX_TIME_OFFSET + 3, np.int64)
+        slots[self.steps] = np.arange(len(self.steps))
+        return slots
+
+
+def target_for(
+    own: Guide, mask: NDArray[np.uint8] | None, trend: Trend, threshold: float, cell: int, sway: int
+) -> Target:
+    effect = upsampled_weight(1 - trend.calm, cell, own.shape)
+    if mask is not None:
+        effect = cv2.multiply(effect, mask, scale=1 / 255)
+    picture = blended(own, trend.picture, effect)
+    only_grain = linstep(trend.departure / np.float32(max(threshold, 1e-3)), *GRAIN_LEFT_BY_BLUR)
+    leeway = to_fixed(only_grain, threshold * 3 * 4)[None]
+    return Target(picture, effect, leeway, np.array(trend.steps, np.int32), trend.scene_points, cell, sway)

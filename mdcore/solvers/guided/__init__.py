@@ -1,0 +1,1 @@
+"""The trend-guided solver: the draft, default and best presets."""

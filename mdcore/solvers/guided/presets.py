@@ -1,0 +1,82 @@
+"""The sizes that follow from the preset, the settings and the frame's size."""
+
+from typing import NamedTuple
+
+from mdcore.frames.cuts import WITNESSES
+from mdcore.geometry import Box, Shape, grown, whole_frame
+from mdcore.settings import MAX_SPACE_OFFSET, MAX_TIME_OFFSET, Settings
+from mdcore.solvers.plan import BLOCK_FRAMES, BLOCK_OVERLAP
+from mdcore.trend.fallback.running_median import centre_reach
+
+_LONGEST_IN_CELLS = 32_766
+"""OpenCV warps nothing longer."""
+
+CONTEXT_CELLS = 24
+
+
+class Effort(NamedTuple):
+    cells: int
+    """Motion is found on about this many cells at any frame size, so a shot behaves alike in any resolution."""
+    first_looks: tuple[int, ...]
+    """For each rough pass that makes a better picture to align to, the number of frames that it merges."""
+    reach: int
+    """A key finds where things rest from this many time scales each way. It merges only one."""
+    edge_frames: int
+    """A key takes its edges from a median of this many frames."""
+    search_frames: int
+    squares: int
+    """Frames in which a badly matched pixel looks further afield."""
+    propagates: bool = False
+    """Whether belief propagation refines the sources."""
+
+
+DEFAULT = Effort(480 * 270, first_looks=(9, 21), reach=1, edge_frames=13, search_frames=MAX_TIME_OFFSET, squares=2)
+EFFORTS = {
+    "draft": DEFAULT._replace(cells=240 * 135, first_looks=(7,), edge_frames=0, search_frames=3, squares=0),
+    "best": DEFAULT._replace(first_looks=(9, 21, 33), reach=3, squares=17, propagates=True),
+}
+
+
+def effort(settings: Settings) -> Effort:
+    return EFFORTS.get(settings.preset, DEFAULT)
+
+
+def cell_size(shape: Shape, settings: Settings) -> int:
+    return max(-(-max(shape[1:]) // _LONGEST_IN_CELLS), round((shape[1] * shape[2] / effort(settings).cells) ** 0.5))
+
+
+def largest_sway(shape: Shape, settings: Settings) -> int:
+    return settings.sway or min(MAX_SPACE_OFFSET, max(4, round((shape[1] * shape[2]) ** 0.5 / 16)))
+
+
+def key_spacing(settings: Settings) -> int:
+    """Keys fall on multiples of this, and on each shot's first and last frames. Work splits best at keys."""
+    return max(1, settings.time_scale // 2)
+
+
+def key_reach(settings: Settings) -> int:
+    """The frames each way that a key looks at. At the end of a shot it looks half as far again the other way."""
+    return settings.time_scale * effort(settings).reach
+
+
+def search_reach(settings: Settings) -> int:
+    """The frames each way that pixels are copied from."""
+    return min(effort(settings).search_frames, settings.time_scale)
+
+
+def block_reach(settings: Settings) -> int:
+    """How far from a frame the block that it is refined in may end."""
+    return BLOCK_FRAMES + BLOCK_OVERLAP if effort(settings).propagates else 0
+
+
+def context_frames(settings: Settings) -> int:
+    """No frame further than this from one that is solved has any bearing on it."""
+    through_keys = key_spacing(settings) + key_reach(settings) * 3 // 2
+    through_medians = max(2 * key_spacing(settings), search_reach(settings)) + centre_reach(settings.time_scale)
+    return block_reach(settings) + max(through_keys, through_medians) + WITNESSES
+
+
+def with_context(box: Box, shape: Shape, settings: Settings) -> Box:
+    """Grown by what sways into the box and what the flow looks at, and laid on the whole frame's flow patches."""
+    cell = cell_size(shape, settings)
+    return grown(box, largest_sway(shape, settings) + CONTEXT_CELLS * cell, whole_frame(shape), 8 * cell)

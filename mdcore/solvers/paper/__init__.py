@@ -1,0 +1,1 @@
+"""The method of Rubinstein et al.: the paper preset."""

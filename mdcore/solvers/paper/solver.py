@@ -1,0 +1,82 @@
+"""The paper's method as a `Solver`: all of its work is in the tiles."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+
+from numpy.typing import NDArray
+
+from mdcore.compute.memory import LIBRARY_BYTES
+from mdcore.compute.tasks import FrameCache, Tasks, running_tasks
+from mdcore.compute.tone import Encoding, Tone, measure_tone
+from mdcore.frames.footage import Footage
+from mdcore.frames.window import FrameWindow
+from mdcore.geometry import Box, Shape, whole_frame
+from mdcore.settings import MAX_TIME_OFFSET, Resources, Settings
+from mdcore.solvers.belief.edges import contrast_sum
+from mdcore.solvers.paper.tiles import paper_blocks, paper_needs, paper_tiles, solve_tiles
+from mdcore.solvers.plan import Plan
+from mdcore.solvers.protocol import Solved, SolvedTiles, Sources, Stream
+from mdcore.solvers.tiling import laid_out
+
+
+@dataclass
+class PaperSolver:
+    settings: Settings
+    makes_trend = False
+
+    def tone(self, samples: Iterable[NDArray], encoding: Encoding, curve: tuple[float, ...] | None) -> Tone:
+        """The energy is stated on a picture's own 0 to 255, however dark it is."""
+        return Tone() if encoding == "display" and not curve else measure_tone(samples, encoding, curve)
+
+    def plan(self, footage: Footage, active: Box | None, resources: Resources) -> Plan:
+        beta, cuts = _survey(footage, self.settings, resources)
+        return Plan(active=active, blocks=paper_blocks(footage.shape, self.settings), beta=beta, cuts=cuts)
+
+    def context_frames(self) -> None:
+        return None
+
+    def split_units(self, plan: Plan) -> list[int]:
+        return [1]
+
+    def tiles(self, shape: Shape, plan: Plan, box: Box | None) -> dict[int, Box]:
+        return paper_tiles(shape, self.settings, plan, box)
+
+    def tile_memory(self, shape: Shape, resources: Resources) -> int:
+        return paper_needs(shape, self.settings, Plan(blocks=paper_blocks(shape, self.settings)), resources).memory
+
+    def stream_memory(self, shape: Shape, threads: int, frame_bytes: int) -> int:
+        held = min(shape[0], 2 * (MAX_TIME_OFFSET + threads) + 1)
+        return held * frame_bytes + min(threads, held) * (40 * shape[1] * shape[2] + frame_bytes) + LIBRARY_BYTES
+
+    def stream(
+        self, footage: Footage, plan: Plan, box: Box, tiles: SolvedTiles | None, tasks: Tasks, resources: Resources
+    ) -> Stream:
+        grid = self.tiles(footage.shape, plan, box)
+        pieces = dict(solve_tiles(footage, self.settings, plan, grid, resources)) if tiles is None else tiles
+
+        def solved(index: int, sources: Sources) -> Solved:
+            displacement = laid_out(box, ((tile, pieces[number][index]) for number, tile in grid.items()))
+            return Solved(index, box, displacement, None, sources)
+
+        originals = FrameCache(partial(tasks.run, footage.read))
+        return Stream(originals, lambda index: tasks.run(partial, solved, index), 2 * tasks.threads)
+
+
+def _survey(footage: Footage, settings: Settings, resources: Resources) -> tuple[float, tuple[int, ...]]:
+    """Beta, and every cut."""
+    count, rows, columns = footage.shape
+    total, edges, cuts = 0.0, count * (2 * rows * columns - rows - columns), []
+    with running_tasks(resources.threads) as tasks:
+        window = FrameWindow(footage, settings, whole_frame(footage.shape), tasks)
+        for index in range(count):
+            before = window.shot_around(index, 1, min(tasks.threads, 16)).start
+            now = window.guides[index].result()
+            total += contrast_sum(now[1:], now[:-1]) + contrast_sum(now[:, 1:], now[:, :-1])
+            if before < index:
+                total, edges = total + contrast_sum(now, window.guides[before].result()), edges + rows * columns
+            elif index:
+                cuts.append(index)
+            window.drop_before(index)
+            window.originals.drop_before(index + 1)
+    return edges / (2 * total) if total else 0.0, tuple(cuts)

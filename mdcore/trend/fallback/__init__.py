@@ -1,0 +1,1 @@
+"""The running median, and where it stands in for the keyframes."""

@@ -1,0 +1,1 @@
+"""Two keyframes become a `Span`, and that the `Trend` at each frame between them."""

@@ -1,0 +1,1 @@
+"""A window of frames becomes a `Keyframe`: the trend at one frame."""

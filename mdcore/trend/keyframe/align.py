@@ -1,0 +1,106 @@
+"""Line up the frames around a key frame, decide how far to trust each, and find where things rest on average."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mdcore.compute.images import Field, Plane, Rgba, blur, box_blur, local_mse, median, warp, wiener_gain
+from mdcore.compute.jit import kernel
+from mdcore.flow.fields import composed, forward_splat
+from mdcore.frames.low_res import LowResFrame
+from mdcore.trend.fallback.running_median import CENTRE_REACH, centred
+from mdcore.trend.keyframe.regression import LONG_BANDS, line_weights, linear_paths
+
+F = np.float32
+
+FOUND, FOUND_AFAR = 0.15, 0.015
+"""A frame trusted this much counts fully towards a path, and towards best's longer one. Any finer weighting would
+favour the frames that sway least from the reference, and so pull the resting place towards it."""
+
+TIME_SIGMA = 0.8
+"""The deviation of the weights over time, as a share of the time scale."""
+
+BEND, BEND_AREA = 1.2, 14
+"""A path bends if it departs from a longer one by this many times its own variance, over this many cells."""
+
+RIDGE = 1.0
+"""Flicker tilts a line by chance, so its slope is held back by this much for each squared level of usual error."""
+
+SPREAD_TOLERANCE = 4
+GRAIN_TOLERANCE = 40
+"""A frame's trust falls to an eighth when its squared error is this many times the usual one, plus this much."""
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """A window of frames as seen from the steady picture at its key frame. Stacks have one entry per frame."""
+
+    steps: NDArray[np.float32]
+    """Each frame's distance in time from the key frame."""
+    fields: NDArray[np.float32]
+    """Where each cell of the steady picture is in each frame."""
+    inlier_weights: NDArray[np.float32]
+    """1 where a frame agrees with most others, falling to 0 for a passer-by or a failed flow."""
+    weights: NDArray[np.float32]
+    """Weights that sum to 1 and give the steady picture."""
+    velocity: Field
+    """The slow motion, in cells per frame."""
+
+
+def align(
+    low_res_frames: list[LowResFrame],
+    fields: list[Field],
+    steps: list[int],
+    merged: slice,
+    time_scale: int,
+    still: Plane,
+) -> Alignment:
+    """For the frames `merged`; any others help to find where things rest.
+
+    `fields` lead from any one picture of the scene to each frame, and `steps` ascend.
+    """
+    times, stack = np.array(steps, F), np.array(fields)
+    pictures = np.array([warp(low_res.colour, field) for low_res, field in zip(low_res_frames, fields, strict=True)])
+    centre = median(pictures[centred(times, time_scale)])
+    inlier_weights, usual = _inlier_weights(pictures, centre, stack, times, time_scale, still)
+    del pictures
+    found = np.array([np.minimum(box_blur(plane, 5), F(FOUND)) for plane in inlier_weights])
+    time_weights = np.exp(F(-0.5) * (times[merged] / F(TIME_SIGMA * time_scale)) ** 2)
+    path = linear_paths(stack[merged], found[merged], times[merged], time_weights)
+    rest = path.rest
+    if len(time_weights) < len(times):
+        # A longer path is surer, and right too unless the motion bends by more than sway can account for.
+        surer = linear_paths(stack, np.minimum(found, F(FOUND_AFAR)), times, np.ones_like(times), LONG_BANDS).rest
+        bent = wiener_gain(blur((rest - surer) ** 2, BEND_AREA), blur(path.variance, BEND_AREA) * F(BEND))
+        rest = surer + (rest - surer) * bent
+        times, inlier_weights = times[merged], inlier_weights[merged].copy()
+    del stack, found
+    back = -forward_splat(rest, local_mse(centre, blur(centre, 2), 3), 1)
+    for plane in inlier_weights:
+        plane[:] = warp(plane, back)
+    weights = line_weights(inlier_weights, times, time_weights, 1 + blur(usual, 4) * F(RIDGE))
+    return Alignment(times, composed(back, fields[merged]), inlier_weights, weights, warp(path.velocity, back))
+
+
+def _inlier_weights(
+    pictures: NDArray, centre: Rgba, fields: NDArray, times: NDArray, time_scale: int, still: Plane
+) -> tuple[NDArray, Plane]:
+    errors = np.array([local_mse(picture, centre, 3) for picture in pictures])
+    usual = median(errors[centred(times, time_scale) | (np.abs(times) <= time_scale * CENTRE_REACH)])
+    # In a still place, a large usual error means a lasting change nearby, and its two sides must not be mixed.
+    _weigh(errors, usual * F(SPREAD_TOLERANCE) * (1 - still) + F(GRAIN_TOLERANCE), fields)
+    return errors, usual
+
+
+@kernel
+def _weigh(errors: NDArray, tolerance: Plane, fields: NDArray) -> None:
+    """Turn errors into trust, in place. A cell that is outside a frame gets next to none there."""
+    count, rows, columns = errors.shape
+    for i in range(count):
+        for y in range(rows):
+            for x in range(columns):
+                across, down = F(x) + fields[i, y, x, 0], F(y) + fields[i, y, x, 1]
+                inside = (across > F(-0.5)) & (across < F(columns - 0.5)) & (down > F(-0.5)) & (down < F(rows - 0.5))
+                fit = F(1) / (F(1) + errors[i, y, x] / tolerance[y, x])
+                errors[i, y, x] = fit * fit * fit * F(inside) + F(1e-5)

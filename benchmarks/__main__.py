@@ -13,8 +13,9 @@ from typing import Any, get_args
 import click
 
 import mdcore
-from benchmarks import best, farm, features, quality, real, speed
+from benchmarks import best, farm, features, quality, real, speed, stages
 from benchmarks.clips import FORMATS, Stock
+from benchmarks.flows import FLOWS
 from benchmarks.scenes import SCENES
 from mdcore.compute.tasks import usable_cores
 from mdcore.errors import MdcoreError
@@ -98,15 +99,40 @@ def best_part(seeds: list[int], size: Size, frames: int) -> None:
     best.run(seeds, size, frames)
 
 
+preset_option = click.option("--preset", type=click.Choice(PRESETS), default="default")
+width_option = click.option("--width", type=click.IntRange(0), default=480, help="At most. 0 is the clip's own.")
+length_option = click.option("--frames", type=click.IntRange(3), default=48, help="How many, from the clip's start.")
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
 @main.command("real")
 @click.argument("clips", type=EXISTING, nargs=-1, required=True)
-@_listed("--presets", click.Choice(PRESETS), ["default"])
-@_listed("--widths", click.IntRange(0), (480, 0), "0 is the clip's own.")
-@click.option("--frames", type=click.IntRange(3), default=32, help="How many, from the start of each clip.")
+@preset_option
+@click.option("--flow", type=click.Choice(list(FLOWS)), default="own")
+@width_option
+@length_option
 @click.option("--step", type=POSITIVE, default=1, help="Take every Nth frame, to make a time-lapse of video.")
-def real_part(clips: list[Path], presets: list[str], widths: list[int], frames: int, step: int) -> None:
-    """Scores on real clips: folders of frames, or movies."""
-    real.run(clips, presets, widths, frames, step)
+@click.option("--sheets", type=FOLDER, help="Write a picture of each clip's result here.")
+def real_part(clips: list[Path], preset: str, **trial: Any) -> None:
+    """Scores on real clips: folders of stills, folders of those, or movies.
+
+    NAME.background.png beside a clip is its empty scene.
+    """
+    real.run(clips, real.Trial(mdcore.Settings.model_validate({"preset": preset}), **trial))
+
+
+@main.command("stages")
+@click.argument("clip", type=EXISTING)
+@click.argument("index", type=click.IntRange(0))
+@click.argument("folder", type=FOLDER)
+@width_option
+@length_option
+def stages_part(clip: Path, index: int, folder: Path, width: int, frames: int) -> None:
+    """Write into FOLDER a picture of each stage's result, for the frame INDEX of CLIP, counted from 0."""
+    source = real.load(clip, frames, width)
+    if index >= len(source):
+        raise click.BadParameter(f"{index}; {len(source)} frames were read.", param_hint="INDEX")
+    stages.run(source, mdcore.Settings(), index, folder)
 
 
 @main.command("speed")

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import platformdirs
 
-from benchmarks import peers, score
+from benchmarks import measures, peers, score
 from benchmarks.score import Clip
 
 Scores = dict[str, float]
@@ -22,7 +22,7 @@ def _fingerprint(measure: str, source: Clip, reference: Clip) -> str:
     """Of everything that a score depends on."""
     digest = hashlib.sha256(subprocess.run(["ffmpeg", "-version"], capture_output=True, check=True).stdout)
     digest.update(f"{measure} {source.shape} {cv2.__version__}".encode())
-    for module in (peers, score):
+    for module in (measures, peers, score):
         digest.update(Path(str(module.__file__)).read_bytes())
     for clip in (source, reference):
         digest.update(np.ascontiguousarray(clip).data)

@@ -1,1 +1,1 @@
-"""What all numerical code stands on: compilation, threads and the proxy's pixel format."""
+"""What all numerical code stands on: compilation, threads and the guide's pixel format."""

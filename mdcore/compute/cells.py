@@ -42,7 +42,7 @@ def lerp(first: int, second: int, part: int) -> int:
 
 @inline
 def mixed(first: int, second: int, part: int) -> int:
-    """`lerp` between two proxy pixels."""
+    """`lerp` between two guide pixels."""
     red, green = lerp(level(first, 0), level(second, 0), part), lerp(level(first, 1), level(second, 1), part)
     return to_word(red, green, lerp(level(first, 2), level(second, 2), part))
 

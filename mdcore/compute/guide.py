@@ -1,6 +1,6 @@
-"""The proxy: the perceptual stand-in for a frame that all solving is done on.
+"""The guide: the perceptual stand-in for a frame that all solving is done on.
 
-A proxy is a rows x columns uint32 array. Each word holds three 10-bit levels, red in the lowest bits, so that one load
+A guide is a rows x columns uint32 array. Each word holds three 10-bit levels, red in the lowest bits, so that one load
 fetches a whole pixel. Bit 30 marks a pixel that must not be copied elsewhere, because its original is not finite.
 """
 

@@ -1,4 +1,4 @@
-"""Small operations on cell-sized pictures and on stacks of them. Fields are rows x columns x (dx, dy), in cells."""
+"""Small operations on low-resolution pictures and on stacks of them. Fields are rows x columns x (dx, dy), in cells."""
 
 from functools import lru_cache
 

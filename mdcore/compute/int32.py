@@ -52,7 +52,7 @@ def distance(first: int, second: int) -> int:
 
 @inline
 def level(word: int, channel: int) -> int:
-    """One channel of a proxy pixel."""
+    """One channel of a guide pixel."""
     return narrow(shift_down(word, 10 * channel) & 1023)
 
 

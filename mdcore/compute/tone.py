@@ -1,4 +1,4 @@
-"""Turn pixels of any depth and encoding into the proxy."""
+"""Turn pixels of any depth and encoding into the guide."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -28,7 +28,7 @@ HIGHLIGHT_SLOPE = 0.25
 
 
 class Tone(BaseModel):
-    """How a job's pixel values map to the proxy's levels. Measured once, so that every frame is treated alike."""
+    """How a job's pixel values map to the guide's levels. Measured once, so that every frame is treated alike."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -77,7 +77,7 @@ def _sample(frame: NDArray) -> NDArray:
 def measure_tone(samples: Iterable[NDArray], encoding: Encoding, curve: tuple[float, ...] | None = None) -> Tone:
     """From a few frames spread over the clip, each rows x columns x (1 or 3) colours.
 
-    One shot gets much the same proxy in any encoding and at any exposure.
+    One shot gets much the same guide in any encoding and at any exposure.
     """
     plain = Tone(encoding=encoding, curve=curve)
     light = _light(np.concatenate([_sample(frame) for frame in samples]), plain)
@@ -128,7 +128,7 @@ def _inverse_table(tone: Tone, dtype: np.dtype) -> NDArray:
 
 
 def from_guide(guide: Guide, tone: Tone, dtype: np.dtype) -> NDArray:
-    """rows x columns x 3 pixels that have this proxy. What lay below black or above the peak does not come back."""
+    """rows x columns x 3 pixels that have this guide. What lay below black or above the peak does not come back."""
     return _inverse_table(tone, np.dtype(dtype))[unpack(guide)]
 
 

@@ -15,7 +15,7 @@ LEAST_IMPORTANCE = 30
 """In squared levels: what every cell has."""
 
 SPLAT_SIGMA = 2
-"""In cells: how far a strong claim takes its surroundings along."""
+"""In cells: how far an important cell takes its surroundings along."""
 
 
 def forward_splat(field: Field, importance: Plane, part: float) -> Field:

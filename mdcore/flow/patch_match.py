@@ -10,7 +10,7 @@ from mdcore.compute.patch import PATCH, patch_gap
 from mdcore.frames.low_res import NODE, RIM
 
 LOOK_AROUND = (0, 4, 2, 2, 3)
-"""For each layer from the finest: every offset this near is tried, since a thin stem is lost in the layer above."""
+"""For each level from the finest: every offset this near is tried, since a thin stem is lost in the level above."""
 
 NOISE_SAD = 200
 """The difference between two patches that show the same thing."""

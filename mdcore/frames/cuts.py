@@ -7,7 +7,7 @@ import numpy as np
 
 from mdcore.compute.guide import Guide
 from mdcore.compute.images import Plane, blur
-from mdcore.frames.low_res import normalised, to_cells
+from mdcore.frames.low_res import normalise, to_cells
 
 WITNESSES = 3
 """Frames looked at on each side. An odd stretch shorter than this is jitter, not a shot of its own."""
@@ -24,7 +24,7 @@ def thumbnail(guide: Guide) -> Plane:
     stride = max(1, min(guide.shape) // 270)
     sparse = np.ascontiguousarray(guide[::stride, ::stride])
     grey = cv2.cvtColor(to_cells(sparse, max(1, min(sparse.shape) // 90)), cv2.COLOR_RGBA2GRAY)
-    structure = normalised(grey, sigma=16, lift=16)
+    structure = normalise(grey, sigma=16, lift=16)
     grey = cv2.resize(structure.astype(np.float32), SIZE, interpolation=cv2.INTER_AREA)
     edges = grey - blur(grey, 2)
     return edges / np.sqrt(blur(edges * edges, 4) + 4)

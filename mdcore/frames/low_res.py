@@ -34,7 +34,7 @@ class LowResFrame:
         return self.pyramid[0][RIM:, RIM:][: self.colour.shape[0], : self.colour.shape[1]]
 
 
-def normalised(picture: NDArray[np.uint8], sigma: float, lift: int) -> NDArray[np.uint8]:
+def normalise(picture: NDArray[np.uint8], sigma: float, lift: int) -> NDArray[np.uint8]:
     """With the local brightness divided out, so that flicker and shadows do not mislead.
 
     `lift` is added first, so that noise in the blacks is not blown up.
@@ -55,7 +55,7 @@ def pyramid(picture: Rgba) -> list[Rgba]:
 
 
 def low_res_frame(colour: Rgba) -> LowResFrame:
-    structure = normalised(colour, sigma=5, lift=32)
+    structure = normalise(colour, sigma=5, lift=32)
     structure[..., 3] = 0
     return LowResFrame(colour, blur(colour, 1), pyramid(structure))
 

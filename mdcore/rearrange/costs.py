@@ -1,4 +1,4 @@
-"""What it costs to copy a pixel, in the proxy's levels. Every solver and every device uses these."""
+"""What it costs to copy a pixel, in the guide's levels. Every solver and every device uses these."""
 
 from mdcore.compute.cells import SUBPIXEL_BITS, SUBPIXELS
 from mdcore.compute.guide import UNUSABLE

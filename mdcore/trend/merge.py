@@ -13,7 +13,7 @@ from mdcore.compute.jit import inline, kernel
 from mdcore.compute.pointers import addresses, word_at
 
 Levels = NDArray[np.float32]
-"""3 x rows x columns, on the proxy's scale."""
+"""3 x rows x columns, on the guide's scale."""
 
 Merge = Callable[[list[Guide], Planes, int], NDArray[np.int32]]
 """`weighted_sums`, on any device."""
@@ -27,7 +27,7 @@ NUDGES = np.array([(-6, -2, 0), (-2, 6, 0), (2, -6, 0), (6, 2, 0)], np.int16)
 
 
 def merge_warps(fields: NDArray, weights: NDArray, cell: int) -> Planes:
-    """frames x (dx, dy, share) x cell rows x cell columns."""
+    """frames x (dx, dy, weight) x cell rows x cell columns."""
     warps = np.empty((len(weights), 3, *weights.shape[1:]), np.int16)
     for warp, field, weight in zip(warps, fields, weights, strict=True):
         warp[:2], warp[2] = to_fixed(field, cell * SUBPIXELS).transpose(2, 0, 1), to_fixed(weight, WEIGHT_ONE)
@@ -45,7 +45,7 @@ def weighted_sums(guides: list[Guide], warps: Planes, cell: int) -> NDArray[np.i
 
 
 def _used_spans(weights: Planes, cell: int, columns: int) -> NDArray[np.int64]:
-    """For each frame and row of cells, and one row more: the first pixel that its shares reach, and the end."""
+    """For each frame and row of cells, and one row more: the first pixel that its weights reach, and the end."""
     used = np.pad(weights != 0, ((0, 0), (0, 1), (0, 0)))
     start, stop = (used.argmax(2) - 1) * cell, (used.shape[2] + 1 - used[..., ::-1].argmax(2)) * cell
     return np.where(used.any(2, keepdims=True), np.stack([start, stop], -1).clip(0, columns), [columns, 0])

@@ -10,8 +10,10 @@ import mdcore
 from benchmarks import best, cache, farm, features, peers, quality, real, speed
 from benchmarks.__main__ import main
 from benchmarks.clips import Stock, back_and_forth
+from benchmarks.flows import flow_method
 from benchmarks.scenes import SCENES, render_clips
 from benchmarks.timing import time_command
+from mdcore.compute.jit import cache_folder
 
 pytestmark = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
 
@@ -19,6 +21,8 @@ pytestmark = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path, monkeypatch):
     monkeypatch.setattr(cache.platformdirs, "user_cache_path", lambda name: tmp_path / name)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))  # for the processes of `real`
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(cache_folder().parents[1]))
 
 
 def rows(*words):
@@ -42,10 +46,34 @@ def test_quality_runs_the_peers_once(monkeypatch):
     assert rows(*words) == printed
 
 
-def test_real_footage_is_scored_at_each_width(tmp_path):
-    clip = Stock(tmp_path, (96, 64), 5, None).clip("jpeg", 5)
-    methods = [row[1:3] for row in rows("real", clip, "--widths", "72,0")[2:]]
-    assert methods == [[size, name] for size in ("72x48", "96x64") for name in ("tmedian 6", "tmedian 10", "default")]
+def test_a_folder_of_real_clips_is_scored_and_drawn(tmp_path):
+    for name, seed in (("one", 0), ("two", 1)):
+        source, truth = render_clips("street", seed, 96, 64, 5)
+        (tmp_path / "clips" / name).mkdir(parents=True)
+        for t, frame in enumerate(source):
+            cv2.imwrite(str(tmp_path / "clips" / name / f"{t}.png"), frame)
+    cv2.imwrite(str(tmp_path / "clips/two.background.png"), truth[2])
+    headings, _, one, two = rows("real", tmp_path / "clips", "--width", 72, "--sheets", tmp_path / "sheets")
+    one, two = (dict(zip(headings, row, strict=True)) for row in (one, two))
+    assert (one["Clip"], one["Leftovers"], two["Clip"], two["Detail"]) == ("one", "", "two", "")
+    assert float(one["Detail"]) > 0.5
+    assert float(two["Leftovers"]) < 20
+    assert cv2.imread(str(tmp_path / "sheets/two.png")).shape == (4 * 48 + 2 * 5, 3 * 72, 3)
+
+
+def test_another_flow_can_take_the_place_of_ours():
+    source, truth = render_clips("wind", 0, 96, 64, 12)
+    with flow_method("dis"):
+        theirs = mdcore.denoise(source).plate
+    assert (theirs != mdcore.denoise(source).plate).any()
+    assert cv2.PSNR(theirs.ravel(), truth.ravel()) > cv2.PSNR(source.ravel(), truth.ravel())
+
+
+def test_each_stage_is_drawn(tmp_path):
+    rows("stages", Stock(tmp_path, (96, 64), 12, None).clip("jpeg", 12), 5, tmp_path / "stages")
+    pictures = {path.stem[3:]: cv2.imread(str(path)) for path in (tmp_path / "stages").iterdir()}
+    assert {picture.shape for picture in pictures.values()} == {(64, 96, 3)}
+    assert all(pictures[name].std() > 1 for name in ("guide", "flow-to-frame", "trend", "displacement-time"))
 
 
 def test_the_median_is_credited_with_the_frames_that_it_wrote(tmp_path):
@@ -67,7 +95,7 @@ def test_the_bare_command_runs_every_part_at_full_size(tmp_path, monkeypatch):
     farm.projection.assert_called_once_with(ANY, "tiff", 400, [10, 50])
     real.run.assert_not_called()
     rows("--footage", tmp_path)
-    real.run.assert_called_once_with([tmp_path], ["default"], [480, 0], 32, 1)
+    real.run.assert_called_once_with([tmp_path], real.Trial(mdcore.Settings(), "own", 48, 480, 1, None))
     stock.assert_any_call(ANY, (1920, 1080), 60, tmp_path)
 
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks import best, quality, real, score
+from benchmarks import best, measures, quality, real, score
 from benchmarks.peers import PEERS, run_peer
 from benchmarks.scenes import SCENES, render_clips
 
@@ -26,7 +26,23 @@ def test_scores_see_blur_and_a_bad_frame():
     figures = score.against_truth(spoilt, truth)
     assert figures["worst"] == pytest.approx(20 * np.log10(25.5), abs=0.01)
     assert figures["psnr"] == pytest.approx(20 * np.log10(51), abs=0.01)
-    assert score.against_input(truth, truth) == pytest.approx({"jerk": 1, "detail": 1, "drift": 0, "likeness": 1}, 0.01)
+
+
+def test_each_real_measure_sees_its_own_fault():
+    scene, other = (render_clips("street", seed, 160, 120, 1)[1].repeat(8, 0) for seed in (0, 1))
+    scene[:, :40] = 150
+    assert measures.against_input(scene, scene) == pytest.approx(
+        {"ghosts": 0, "blotches": 0, "jerk": 0, "drift": 0, "detail": 1}, abs=0.01
+    )
+    doubled, blotched, flickering = scene.copy(), scene.copy(), scene.copy()
+    doubled[:, 60:] = scene[:, 60:] // 2 + other[:, 60:] // 2
+    assert 40 < measures.ghosts(doubled, scene) < 60
+    assert 5 < measures.leftovers(doubled, scene[0]) < 50
+    blotched[:, :20] += other[:, :20] // 16
+    assert 10 < measures.blotches(blotched, scene) < 25
+    flickering[::2] += 5
+    assert measures.jerk(flickering) == pytest.approx(10, abs=0.5)
+    assert measures.drift(scene + 5, scene) == pytest.approx(5, abs=0.1)
 
 
 def test_paper_energy_of_two_pixels():
@@ -55,9 +71,13 @@ def test_targets():
         "PSNR 44.00",
         "worst 42.0",
     ]
-    ours = {"jerk": 0.2, "detail": 0.89, "drift": 13, "likeness": 0.9}
-    near = {"jerk": 0.2, "detail": 0.8, "likeness": 0.93}
-    assert list(real.checks(ours, near, {"drift": 10}).values()) == [True, False, True, False]
+
+
+def test_limits_on_real_footage():
+    theirs = {"ghosts": 30, "blotches": 0.1, "jerk": 4, "detail": 0.8, "widest drift": 10}
+    ours = {"ghosts": 11, "blotches": 0.4, "jerk": 5, "detail": 0.95, "drift": 13.1}
+    assert real.misses(ours, theirs) == ["ghosts", "drift"]
+    assert real.overall([(ours, theirs)]) == pytest.approx({"ghosts": 11 / 30, "jerk": 1.25, "detail lost": 0.25})
 
 
 def test_best_is_judged_on_average_but_its_jitter_on_every_scene():

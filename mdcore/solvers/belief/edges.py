@@ -9,7 +9,7 @@ from mdcore.compute.jit import inline, kernel
 from mdcore.solvers.belief.energy import SCALE
 
 SQUARED_LEVEL = 16
-"""One squared 8-bit level, in the proxy's squared levels."""
+"""One squared 8-bit level, in the guide's squared levels."""
 
 
 def edge_weights(clip: Guide, gamma: float, beta: float) -> NDArray[np.uint16]:

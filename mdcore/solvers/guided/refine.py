@@ -82,7 +82,7 @@ class Refined(Generic[Frame]):
 def guided_problem(
     guides: list[Guide], start: int, rearrangements: list[Rearrangement], box: Box, area: Box
 ) -> Problem:
-    """For `box` of the frames from `proxies[start]` on. Each frame covers `area`."""
+    """For `box` of the frames from `guides[start]` on. Each frame covers `area`."""
     centres = np.array([found.displacement[box.slices] for found in rearrangements])
     target = np.array([found.target.picture[box.slices] for found in rearrangements])
     effect = np.array([found.target.effect[box.slices] for found in rearrangements])

@@ -1,4 +1,4 @@
-"""Line up the frames around a key frame, decide how far to trust each, and find where things rest on average."""
+"""Line up the frames around a key frame, weigh each as an inlier, and find where things rest on average."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ from mdcore.trend.keyframe.regression import LONG_BANDS, line_weights, linear_pa
 F = np.float32
 
 FOUND, FOUND_AFAR = 0.15, 0.015
-"""A frame trusted this much counts fully towards a path, and towards best's longer one. Any finer weighting would
+"""A frame with this inlier weight counts fully towards a path, and towards best's longer one. Any finer weighting would
 favour the frames that sway least from the reference, and so pull the resting place towards it."""
 
 TIME_SIGMA = 0.8
@@ -29,7 +29,7 @@ RIDGE = 1.0
 
 SPREAD_TOLERANCE = 4
 GRAIN_TOLERANCE = 40
-"""A frame's trust falls to an eighth when its squared error is this many times the usual one, plus this much."""
+"""An inlier weight falls to an eighth when the squared error is this many times the usual one, plus this much."""
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def _inlier_weights(
 
 @kernel
 def _weigh(errors: NDArray, tolerance: Plane, fields: NDArray) -> None:
-    """Turn errors into trust, in place. A cell that is outside a frame gets next to none there."""
+    """Turn errors into inlier weights, in place. A cell that is outside a frame gets next to none there."""
     count, rows, columns = errors.shape
     for i in range(count):
         for y in range(rows):

@@ -46,7 +46,7 @@ REGULARISING_SIGMA = 12
 """In cells: the blur of such flow."""
 
 ISOLATED_AREA, ISOLATED_SHARE = 15, (0.7, 0.4)
-"""A lost place is isolated if less than this share is lost within this many cells."""
+"""An unmatched place is isolated if less than this share is unmatched within this many cells."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Fit weighted lines over time, cell by cell. Unlike a mean, a line does not lag at the ends of a shot.
 
-The weight of frame i at a cell is trust[i] there times nearness[i].
+The weight of frame i at a cell is inlier_weights[i] there times time_weights[i].
 """
 
 from typing import NamedTuple
@@ -119,7 +119,7 @@ def _fit_row(positions: NDArray, inlier_weights: NDArray, times: NDArray, time_w
 def _without_strays(
     fit: NDArray, positions: NDArray, inlier_weights: NDArray, times: NDArray, time_weights: NDArray
 ) -> NDArray:
-    """Less trust far from the fitted path. A flow that has found the wrong stem looks right, but lies there."""
+    """Less weight far from the fitted path. A flow that has found the wrong stem looks right, but lies there."""
     count, columns = inlier_weights.shape
     off, usual, kept = np.empty_like(positions), np.zeros((2, columns), F), np.empty_like(inlier_weights)
     total = _moments(inlier_weights, times, time_weights)[0]

@@ -16,13 +16,13 @@ from mdcore.trend.merge import Levels, Merge, merge_warps, smoothly_merged, warp
 F = np.float32
 
 EDGE_SIZE, EDGE_INLIER = 1.5, (0.2, 0.4)
-"""Detail finer than this many cells comes from a median of frames, where they are trusted this much."""
+"""Detail finer than this many cells comes from a median of frames, where their inlier weight is this."""
 
 TEXTURE_REACH = 4
 """The texture comes from within this many frames of the key."""
 
 INLIER = (0.02, 0.15)
-"""A frame that is trusted less than this shows a passer-by, unless flow is lost there and no frame is trusted."""
+"""A frame with a lower inlier weight shows a passer-by, unless the flow is unmatched and no frame is an inlier."""
 
 WARP_SIGMA = 1
 REGION = 30
@@ -73,7 +73,7 @@ def _power(levels: Levels, sigma: float, cell: int) -> Plane:
 
 
 def _most_typical_frames(pictures: list[Rgba], average: Levels, cell: int) -> NDArray[np.float32]:
-    """Shares that pick, region by region, the one frame that is most like the average.
+    """Weights that pick, region by region, the one frame that is most like the average.
 
     A frame's own detail is not held against it, or the dullest would always win.
     """

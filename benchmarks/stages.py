@@ -1,0 +1,80 @@
+"""Draw what each stage makes of one frame, to find where a flaw comes in."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from benchmarks.score import Clip
+from mdcore.api import ArrayFootage
+from mdcore.compute.guide import Guide, unpack
+from mdcore.compute.images import Field, Plane
+from mdcore.compute.tasks import running_tasks
+from mdcore.geometry import whole_frame
+from mdcore.rearrange.sources import Rearrangement
+from mdcore.settings import MAX_TIME_OFFSET, Settings
+from mdcore.solvers.guided.pipeline import Pipeline
+from mdcore.solvers.kernels import CPU
+from mdcore.tools.pictures import Rgb
+from mdcore.tools.report.colours import flow_colours, time_colours
+from mdcore.trend.interpolate.spans import Span
+from mdcore.trend.keyframe.build import KeyAnalysis
+
+Pictures = Iterator[tuple[str, Rgb]]
+FULL_COLOUR = 8
+"""The length of a flow or a displacement that is drawn in full colour."""
+
+
+def _guide(guide: Guide) -> Rgb:
+    return (unpack(guide) >> 2).astype(np.uint8)
+
+
+def _grey(weight: Plane) -> Rgb:
+    return np.rint(255 * weight.clip(0, 1)).astype(np.uint8)
+
+
+def _field(field: Field) -> Rgb:
+    return flow_colours(field[..., 0], field[..., 1], FULL_COLOUR)
+
+
+def _analysis(found: KeyAnalysis, step: int) -> Pictures:
+    own = int(np.argmin(np.abs(found.aligned.steps - step)))
+    yield "flow-to-frame", _field(found.aligned.fields[own])
+    yield "inlier-weight", _grey(found.aligned.inlier_weights[own])
+    for name, mask in vars(found.masks).items():
+        yield f"mask-{name}", _grey(mask)
+
+
+def _span(span: Span) -> Pictures:
+    yield "keyframe-before", span.first.low_res.colour[..., :3]
+    yield "keyframe-after", span.last.low_res.colour[..., :3]
+    yield "flow-between-keyframes", _field(span.ahead)
+
+
+def _rearrangement(found: Rearrangement) -> Pictures:
+    yield "trend", _guide(found.trend)
+    yield "effect", found.target.effect
+    yield "displacement-space", _field(found.displacement.astype(np.float32))
+    yield "displacement-time", time_colours(found.displacement[..., 2], MAX_TIME_OFFSET)
+
+
+def stage_pictures(clip: Clip, settings: Settings, index: int) -> Pictures:
+    """In the order of the stages."""
+    footage = ArrayFootage(clip, settings)
+    with running_tasks(None) as tasks:
+        pipeline = Pipeline(footage, settings, whole_frame(footage.shape), tasks, CPU)
+        trend = pipeline.trend
+        key = trend.key_before(index)
+        yield "guide", _guide(pipeline.window.guides[index].result())
+        yield "normalised", trend.low_res[index].result().normalised[..., :3]
+        yield from _analysis(trend.start_analysis(key).result(), index - key)
+        yield from _span(trend.spans[key].result())
+        yield "running-median", trend.medians[index].result().picture[..., :3]
+        yield from _rearrangement(pipeline.start(index).result())
+
+
+def run(clip: Clip, settings: Settings, index: int, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, (name, picture) in enumerate(stage_pictures(clip, settings, index), 1):
+        Image.fromarray(picture).save(folder / f"{number:02d}-{name}.png")

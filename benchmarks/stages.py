@@ -8,13 +8,17 @@ from PIL import Image
 
 from benchmarks.score import Clip
 from mdcore.api import ArrayFootage
+from mdcore.camera.tracking import find_features
+from mdcore.camera.warp import register
 from mdcore.compute.guide import Guide, unpack
-from mdcore.compute.images import Field, Plane
+from mdcore.compute.images import Field
 from mdcore.compute.tasks import running_tasks
+from mdcore.frames.checks import CheckedFootage
 from mdcore.geometry import whole_frame
 from mdcore.rearrange.sources import Rearrangement
-from mdcore.settings import MAX_TIME_OFFSET, Settings
+from mdcore.settings import MAX_TIME_OFFSET, Resources, Settings
 from mdcore.solvers.guided.pipeline import Pipeline
+from mdcore.solvers.guided.solver import GuidedSolver
 from mdcore.solvers.kernels import CPU
 from mdcore.tools.pictures import Rgb
 from mdcore.tools.report.colours import flow_colours, time_colours
@@ -30,7 +34,7 @@ def _guide(guide: Guide) -> Rgb:
     return (unpack(guide) >> 2).astype(np.uint8)
 
 
-def _grey(weight: Plane) -> Rgb:
+def _grey(weight: np.ndarray) -> Rgb:
     return np.rint(255 * weight.clip(0, 1)).astype(np.uint8)
 
 
@@ -61,12 +65,21 @@ def _rearrangement(found: Rearrangement) -> Pictures:
 
 def stage_pictures(clip: Clip, settings: Settings, index: int) -> Pictures:
     """In the order of the stages."""
-    footage = ArrayFootage(clip, settings)
+    footage = CheckedFootage(ArrayFootage(clip, settings), settings)
+    solver = GuidedSolver(settings)
+    measuring = solver.first_pass(footage.shape, None)
+    path = solver.camera_path(dict(measuring.run(footage, list(measuring.parts([index])), Resources())), footage.shape)
     with running_tasks(None) as tasks:
-        pipeline = Pipeline(footage, settings, whole_frame(footage.shape), tasks, CPU)
+        pipeline = Pipeline(footage, settings, path, whole_frame(footage.shape), tasks, CPU)
         trend = pipeline.trend
         key = trend.key_before(index)
-        yield "guide", _guide(pipeline.window.guides[index].result())
+        guide = footage.proxy(footage.read(index))
+        yield "guide", _guide(guide)
+        yield "tracked", find_features(guide).picture
+        yield "registered", _guide(register(guide, path.correction(index), whole_frame(footage.shape)).smooth)
+        if gain := pipeline.window.gains[index].result():
+            yield "gain", _grey(gain.values.astype(np.float32) / 2)
+        yield "corrected", _guide(pipeline.window.guides[index].result())
         yield "normalised", trend.low_res[index].result().normalised[..., :3]
         yield from _analysis(trend.start_analysis(key).result(), index - key)
         yield from _span(trend.spans[key].result())

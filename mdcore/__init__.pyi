@@ -4,6 +4,8 @@ from .api import denoise as denoise
 from .errors import MdcoreError as MdcoreError
 from .frames.footage import Footage as Footage
 from .geometry import Box as Box
+from .light.gain import Gain as Gain
+from .light.gain import relit as relit
 from .settings import Resources as Resources
 from .settings import Settings as Settings
 from .solvers.protocol import Solved as Solved

@@ -1,18 +1,20 @@
 """Arrays in, arrays out. Clips are frames x rows x columns, with channels last if there are any."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mdcore.compute.guide import Guide
+from mdcore.compute.tasks import FrameCache
 from mdcore.compute.tone import Encoding, to_guide
 from mdcore.errors import MdcoreError
 from mdcore.frames.checks import checked_crop
 from mdcore.geometry import Box, Displacement
+from mdcore.light.gain import Gain, relit
 from mdcore.rearrange.gather import gather
 from mdcore.settings import MAX_TIME_OFFSET, Resources, Settings
 from mdcore.solvers.protocol import Solved
@@ -26,9 +28,11 @@ DEPTHS = ("uint8", "uint16", "float16", "float32", "float64")
 @dataclass(frozen=True)
 class Result:
     plate: NDArray
-    """The input's own pixels, rearranged."""
+    """The input's pixels, relit and rearranged."""
     displacement: NDArray[np.int16]
-    """frames x rows x columns x (dx, dy, dt), in array axes: plate[t, y, x] = clip[t + dt, y + dy, x + dx]."""
+    """frames x rows x columns x (dx, dy, dt), in array axes: plate[t, y, x] = relit[t + dt, y + dy, x + dx]."""
+    gain: dict[int, Gain] = field(default_factory=dict)
+    """By frame, for all that pixels may have come from. It is empty if nothing is deflickered."""
 
 
 class ArrayFootage:
@@ -55,6 +59,9 @@ class ArrayFootage:
 
     def proxy(self, frame: NDArray) -> Guide:
         return to_guide(np.atleast_3d(frame), self.tone)
+
+    def relit(self, frame: NDArray, gain: Gain) -> NDArray:
+        return relit(frame, gain)
 
     def mask(self, index: int) -> NDArray[np.uint8] | None:
         return self._mask[index] if self._mask is not None and self._mask.ndim == 3 else self._mask
@@ -120,6 +127,7 @@ def denoise(
 
     def keep(solved: Solved[NDArray]) -> None:
         place = frames.index(solved.index)
+        result.gain.update(solved.gains)
         result.displacement[place] = solved.displacement
         result.plate[place] = gather(solved.sources, solved.index, solved.displacement, box.left, box.top)
 
@@ -130,8 +138,13 @@ def denoise(
     return result
 
 
-def apply(displacement: NDArray[np.integer], layer: Clip, *, first: int = 0) -> NDArray:
-    """Gather another layer of the same shot through a displacement, whose first frame is the layer's frame `first`."""
+def apply(
+    displacement: NDArray[np.integer], layer: Clip, *, first: int = 0, gain: Mapping[int, Gain] | None = None
+) -> NDArray:
+    """Gather another layer of the same shot through a displacement, whose first frame is the layer's frame `first`.
+
+    With the `gain` of the same result, the layer's colours are deflickered too.
+    """
     displacement, layer = _as_array(displacement, "The displacement"), _as_clip(layer)
     if displacement.shape[1:] != (*layer[0].shape[:2], 3):
         raise MdcoreError(
@@ -142,7 +155,9 @@ def apply(displacement: NDArray[np.integer], layer: Clip, *, first: int = 0) -> 
             f"The displacement covers {len(displacement)} frames from {first}; the layer has {len(layer)}."
         )
     out = np.empty((len(displacement), *layer[0].shape), layer[0].dtype)
+    frames = FrameCache(lambda index: relit(layer[index], gain[index]) if gain and index in gain else layer[index])
     for index, offsets in enumerate(displacement, first):
         near = range(max(0, index - MAX_TIME_OFFSET), min(len(layer), index + MAX_TIME_OFFSET + 1))
-        out[index - first] = gather({frame: layer[frame] for frame in near}, index, _as_offsets(offsets))
+        frames.drop_before(near.start)
+        out[index - first] = gather({frame: frames[frame] for frame in near}, index, _as_offsets(offsets))
     return out

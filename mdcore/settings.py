@@ -29,13 +29,23 @@ class _CommonSettings(BaseModel):
         default=None,
         ge=1,
         le=MAX_SPACE_OFFSET,
-        description="The furthest a pixel may be moved, in pixels. Left out, it follows the frame size: 90 at HD.",
+        description="The furthest a pixel may be moved, besides the camera's shake. Left out, 90 pixels at HD.",
     )
     threshold: float = Field(
         default=8.0,
         ge=0,
         le=64,
         description="A pixel this close to the trend, in 8-bit levels, is left alone and keeps its own grain.",
+    )
+    camera: Literal["steady", "lock", "keep"] = Field(
+        default="steady",
+        description="steady removes shake and keeps moves; lock gives every frame one view; keep leaves the camera as "
+        "it is, for a match-move.",
+    )
+    deflicker: Literal["on", "off", "everywhere"] = Field(
+        default="on",
+        description="Relight the frames before rearranging them. off keeps their exact values; everywhere also "
+        "relights what a mask leaves out.",
     )
     cuts: tuple[int, ...] = Field(
         default=(),

@@ -16,7 +16,7 @@ from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-KERNEL_FOLDERS = ("compute", "frames", "flow", "trend", "rearrange", "solvers")
+KERNEL_FOLDERS = ("compute", "frames", "camera", "light", "flow", "trend", "rearrange", "solvers")
 
 
 def _cache_roots() -> Iterator[Path]:

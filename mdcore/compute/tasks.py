@@ -79,11 +79,16 @@ class Tasks:
         return self._pool.map(function, items)
 
 
+def _without_ipp() -> None:
+    """For this thread. Intel's library rounds differently on each processor, and a farm's machines must agree."""
+    cv2.ipp.setUseIPP(False)
+
+
 @contextmanager
 def running_tasks(threads: int | None) -> Iterator[Tasks]:
     """Leaving the block drops the tasks that have not started and waits for the rest."""
     threads = threads or usable_cores()
-    pool, opencv_threads = ThreadPoolExecutor(threads, "mdcore"), cv2.getNumThreads()
+    pool, opencv_threads = ThreadPoolExecutor(threads, "mdcore", _without_ipp), cv2.getNumThreads()
     cv2.setNumThreads(1)
     try:
         yield Tasks(pool, threads)

@@ -25,7 +25,7 @@ class Stage(BaseModel):
     """In gigabytes."""
     gpu: bool = False
     tasks: list[tuple[int, int]]
-    """Each task's first and last frame index, or tile number."""
+    """Each task's first and last frame index, or part of the first pass."""
 
     @property
     def mebibytes(self) -> int:

@@ -1,18 +1,15 @@
 """Cut a job into tasks where that repeats the least work, and estimate what each task needs."""
 
 import math
-from collections.abc import Mapping
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from mdcore.compute.memory import GB
 from mdcore.farm.record import MAX_TASKS, Stage
-from mdcore.geometry import Box
 from mdcore.job.budget import within_memory
 from mdcore.job.job import Job
-from mdcore.job.tiles import Tiles
+from mdcore.job.parts import StoredParts
 from mdcore.settings import Resources
 from mdcore.solvers.guided.presets import key_spacing
-from mdcore.solvers.solve import solver_for
 
 _KEYS_A_TASK = 6
 _FEWEST_FRAMES = 48
@@ -24,7 +21,8 @@ _HEADROOM = 1.25
 
 def stages_of(job: Job, indices: range, tasks: int | None, resources: Resources) -> list[Stage]:
     shape, settings = job.source.shape, job.solver_settings()
-    solver, boxes = solver_for(settings), Tiles(job).boxes
+    solver, parts = job.solver(), StoredParts(job, indices)
+    first_pass = parts.first_pass
     cores = resources.threads or min(_MOST_CORES, max(1, shape[1] * shape[2] // _PIXELS_A_CORE))
     # The estimates are for a worker, whatever memory and card this machine has.
     worker = Resources(threads=cores, memory=resources.memory or 1e6, device="cpu")
@@ -37,10 +35,13 @@ def stages_of(job: Job, indices: range, tasks: int | None, resources: Resources)
         return Stage(name=name, cores=cores, memory=asked, gpu=gpu and resources.device == "cuda", tasks=bounds)
 
     count = tasks or min(MAX_TASKS, math.ceil(len(indices) / max(_FEWEST_FRAMES, _KEYS_A_TASK * key_spacing(settings))))
-    frames = stage("frames", cut_frames(indices, count, solver.split_units(job.plan)), needed, not boxes)
-    if not boxes:
+    frames = stage(
+        "frames", cut_frames(indices, count, solver.split_units(job.plan)), needed, first_pass.is_measurement
+    )
+    if not parts:
         return [frames]
-    return [stage("tiles", cut_tiles(boxes, tasks), max(needed, solver.tile_memory(shape, worker)), True), frames]
+    shares, memory = cut_runs(first_pass.runs(parts), tasks), max(needed, first_pass.memory(worker))
+    return [stage(first_pass.name, shares, memory, not first_pass.is_measurement), frames]
 
 
 def cut_frames(indices: range, count: int, units: list[int]) -> list[range]:
@@ -52,14 +53,13 @@ def cut_frames(indices: range, count: int, units: list[int]) -> list[range]:
     return [range(edges[part.start], edges[part.stop]) for part in _evenly(len(edges) - 1, count)]
 
 
-def cut_tiles(boxes: Mapping[int, Box], count: int | None) -> list[range]:
-    """Whole rows, or parts of one, since the clip is read once for each row that a task touches."""
-    rows = [list(row) for _, row in groupby(boxes, lambda number: boxes[number].top)]
-    count = count or min(MAX_TASKS, len(rows))
-    if count <= len(rows):
-        return [range(rows[part[0]][0], rows[part[-1]][-1] + 1) for part in _evenly(len(rows), count)]
-    shares = zip(rows, _evenly(count, len(rows)), strict=True)
-    return [range(row[part[0]], row[part[-1]] + 1) for row, share in shares for part in _evenly(len(row), len(share))]
+def cut_runs(runs: list[list[int]], count: int | None) -> list[range]:
+    """Whole runs, or parts of one, since frames are read once for each run that a task touches."""
+    count = count or min(MAX_TASKS, len(runs))
+    if count <= len(runs):
+        return [range(runs[part[0]][0], runs[part[-1]][-1] + 1) for part in _evenly(len(runs), count)]
+    shares = zip(runs, _evenly(count, len(runs)), strict=True)
+    return [range(run[part[0]], run[part[-1]] + 1) for run, share in shares for part in _evenly(len(run), len(share))]
 
 
 def _evenly(length: int, count: int) -> list[range]:

@@ -7,7 +7,7 @@ from mdcore.farm.record import load_farm
 from mdcore.job.integrity import Faults, spans, survey_frames
 from mdcore.job.job import Job, load_job
 from mdcore.job.movie import lacks_movie
-from mdcore.job.tiles import Tiles
+from mdcore.job.parts import StoredParts
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def status_of(folder: str | Path) -> Status:
     faults = survey_frames(job, indices)
     tasks_left = {}
     for stage in farm.stages if farm and faults.indices() else ():
-        undone = faults.indices() if stage.name == "frames" else set((tiles := Tiles(job)).missing(tiles))
+        undone = faults.indices() if stage.name == "frames" else set((parts := StoredParts(job)).missing(parts))
         if left := [number for number in range(len(stage.tasks)) if not undone.isdisjoint(stage.share(number))]:
             tasks_left[stage.name] = left
     return Status(job, indices, faults, tasks_left, len(indices) == job.source.count and lacks_movie(job))

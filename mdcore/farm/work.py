@@ -13,8 +13,8 @@ from mdcore.job.footage import open_footage
 from mdcore.job.integrity import survey_frames
 from mdcore.job.job import JOB_FILE, Job, load_job
 from mdcore.job.outputs import write_frame
+from mdcore.job.parts import StoredParts, check_room, remove_tiles, tile_files
 from mdcore.job.run import finish, solve_frames
-from mdcore.job.tiles import Tiles, check_room, remove_tiles
 from mdcore.media.files import stamp
 from mdcore.media.picture import Picture
 from mdcore.media.progress import SILENT, Progress
@@ -41,21 +41,21 @@ def run_task(
     share = farm.stage(stage).share(number)
     _check_input(job)
     resources = settled(job, farm.resources.model_copy(update=given))
-    needed_by = farm.indices if stage == "tiles" else share
+    needed_by = share if stage == "frames" else farm.indices
     try:
         if stage == "frames":
             check_room(job, len(job.missing(share)), resources)
             solve_frames(job, share, resources, progress, write=_GuardedWriter(job))
         elif not _are_whole(job, needed_by):
-            tiles = Tiles(job)
-            numbers = [tile for tile in share if tile in tiles.boxes]
-            check_disk(job.folder, tiles.bytes_to_come(numbers))
-            tiles.solve(numbers, open_footage(job), resources, progress)
+            parts = StoredParts(job)
+            numbers = [number for number in share if number in parts]
+            check_disk(job.folder, parts.bytes_to_come(numbers))
+            parts.make(numbers, open_footage(job), resources, progress)
     except (MdcoreError, OSError):
         # A second copy of this task may have got there first, and the finish has cleared up under this one.
         if _was_replaced(job) or not _are_whole(job, needed_by):
             raise
-    if Tiles(job) and _are_whole(job, range(job.source.count)) and not _was_replaced(job):
+    if tile_files(job) and _are_whole(job, range(job.source.count)) and not _was_replaced(job):
         remove_tiles(job)
 
 
@@ -96,12 +96,13 @@ class _GuardedWriter:
         try:
             write_frame(job, solved)
         finally:
-            self._check(job, solved.index)
+            self._check(job, solved)
         return solved.index
 
-    def _check(self, job: Job, *written: int) -> None:
+    def _check(self, job: Job, written: Solved | None = None) -> None:
         if (now := stamp([self._file])) != self._seen and _was_replaced(job):
-            for layer, index in product(job.layers, written):
+            files = [*product(job.layers, [written.index]), *product(["gain"], written.gains)] if written else []
+            for layer, index in files:
                 job.path(layer, index).unlink(missing_ok=True)
             raise MdcoreError(f"Another job has taken over {job.folder}, so this task has stopped.")
         self._seen = now

@@ -1,15 +1,16 @@
 """Hold what a caller gives the solver to what its kernels assume, since those check nothing."""
 
 import reprlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from numbers import Integral
-from typing import Generic
+from typing import Any, Generic
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mdcore.compute.guide import Guide
+from mdcore.compute.tone import Tone
 from mdcore.errors import MdcoreError
 from mdcore.frames.footage import Footage, Frame
 from mdcore.geometry import Box, Shape, overlap, whole_frame
@@ -24,6 +25,8 @@ class CheckedFootage(Generic[Frame]):
         if outside := [cut for cut in settings.cuts if cut not in range(count)]:
             raise MdcoreError(f"cuts has frame {outside[0]}, but the clip runs from 0 to {count - 1}.")
         self.shape, self._footage = (count, rows, columns), footage
+        self.tone: Tone = getattr(footage, "tone", Tone())
+        self.relit: Callable[[Frame, Any], Frame] | None = getattr(footage, "relit", None)
 
     def read(self, index: int) -> Frame:
         return self._footage.read(index)

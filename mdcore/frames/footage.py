@@ -11,7 +11,10 @@ Frame = TypeVar("Frame")
 
 
 class Footage(Protocol[Frame]):
-    """A clip of any origin. The solver never looks inside a `Frame`. It calls these methods from several threads."""
+    """A clip of any origin. The solver never looks inside a `Frame`. It calls these methods from several threads.
+
+    To be deflickered it also has `relit(frame, gain)`, and a `tone` unless its proxy holds display values.
+    """
 
     @property
     def shape(self) -> tuple[int, int, int]:

@@ -28,7 +28,7 @@ SCHEDULERS = ("deadline", "opencue", "openjd", "slurm")
 
 _HOST_VARIABLES = ("PYTHON", "QT_", "TCL_LIBRARY", "TK_LIBRARY", "__PYVENV_LAUNCHER__")
 _LIBRARY_PATHS = ("LD_LIBRARY_PATH", "LD_PRELOAD", "DYLD_")
-_STAGES = {"check": "Checking", "solve": "Solving", "encode": "Encoding", "apply": "Applying"}
+_STAGES = {"check": "Checking", "measure": "Measuring", "solve": "Solving", "encode": "Encoding", "apply": "Applying"}
 _POLL_SECONDS = 0.1
 # On Windows a child looks for DLLs in its parent's folder, where a host may keep an older C++ runtime than ours need.
 _WINDOWS_START = (
@@ -75,11 +75,11 @@ def context_frames(preset: str, time_scale: int) -> Optional[int]:
 
 
 def frames_to_pull(
-    preset: str, time_scale: int, wanted: Tuple[int, int], available: Tuple[int, int]
+    preset: str, time_scale: int, wanted: Tuple[int, int], available: Tuple[int, int], is_locked: bool = False
 ) -> Tuple[int, int]:
     """The wanted frames and their context. It starts on a key frame of the whole clip, so both solves look alike."""
     context = context_frames(preset, time_scale)
-    if context is None:
+    if context is None or is_locked:
         return available
     skipped = max(0, wanted[0] - context - available[0])
     skipped -= skipped % record()["keys"][preset][str(time_scale)]

@@ -36,6 +36,7 @@ def apply_pass(
     *,
     frames: tuple[int, int] | None = None,
     format: str | None = None,
+    gain: bool = False,
     threads: int | None = None,
     overwrite: bool = False,
     progress: Progress = SILENT,
@@ -48,8 +49,10 @@ def apply_pass(
     paths = {number: folder / (stem + extension) for number, stem in _stems(pairing, frames).items()}
     footage = [path for path in pairing.job.source.paths() if path.exists()] if pairing.job else []
     protect_input(pairing.passes.paths + pairing.layer.paths + footage, [folder])
+    gains = _gains_for(pairing, list(paths)) if gain else {}
+    protect_input(gains.values(), [folder])
     with locked(folder):
-        _claim(ledger, pairing, paths, overwrite)
+        _claim(ledger, pairing, paths, overwrite, gain)
         todo = {number: path for number, path in paths.items() if not path.exists()}
         tone = Tone(encoding=pairing.layer.layout.encoding)
 
@@ -57,7 +60,7 @@ def apply_pass(
             ready = in_format(picture, extension, tone, colour_space(picture.main.spec))
             write_picture(todo[number], ready, ledger.writing)
 
-        with closing(_gathered(pairing, list(todo), write, threads)) as written:
+        with closing(_gathered(pairing, gains, list(todo), write, threads)) as written:
             for _ in progress.track("apply", written, len(paths), len(paths) - len(todo)):
                 pass
         (folder / UNDER_WAY_FILE).unlink()
@@ -87,11 +90,22 @@ def _stems(pairing: Pairing, frames: tuple[int, int] | None) -> dict[int, str]:
     return {number: Naming(prefix=prefix, first=number).stem(0) for number in numbers}
 
 
-def _claim(ledger: Ledger, pairing: Pairing, paths: dict[int, Path], overwrite: bool) -> None:
+def _gains_for(pairing: Pairing, numbers: list[int]) -> dict[int, Path]:
+    files, within_job = (
+        pairing.gain_files(),
+        pairing.layer_index.keys() & set(pairing.job.numbers if pairing.job else ()),
+    )
+    near = {number + dt for number in numbers for dt in range(-MAX_TIME_OFFSET, MAX_TIME_OFFSET + 1)}
+    if lacking := (near & (within_job | pairing.pass_index.keys())) - files.keys():
+        raise MdcoreError(f"The gain lacks frame {min(lacking)}; run the job again to make it, or leave out --gain.")
+    return files
+
+
+def _claim(ledger: Ledger, pairing: Pairing, paths: dict[int, Path], overwrite: bool, gain: bool) -> None:
     """Every check comes before the first removal."""
     first, last = paths[min(paths)], paths[max(paths)]
     record = first.with_name(UNDER_WAY_FILE)
-    run = f"{pairing.passes.source.stamp} {pairing.layer.source.stamp} {first.name} {last.name}".encode()
+    run = f"{pairing.passes.source.stamp} {pairing.layer.source.stamp} {first.name} {last.name} {gain}".encode()
     ledger.refuse_others(paths.values())
     there = list(filter(Path.exists, paths.values()))
     old = [] if record.exists() and record.read_bytes() == run else there
@@ -109,13 +123,21 @@ def _claim(ledger: Ledger, pairing: Pairing, paths: dict[int, Path], overwrite: 
 
 
 def _gathered(
-    pairing: Pairing, numbers: list[int], write: Callable[[int, Picture], None], threads: int | None
+    pairing: Pairing,
+    gains: dict[int, Path],
+    numbers: list[int],
+    write: Callable[[int, Picture], None],
+    threads: int | None,
 ) -> Generator[None, None, None]:
+    def read(number: int) -> Picture:
+        picture = pairing.layer.read(pairing.layer_index[number])
+        return pairing.relit(picture, gains[number]) if number in gains else picture
+
     def make(number: int, near: tuple[int, ...], pictures: list[Picture]) -> None:
         write(number, _gather_frame(pairing, number, dict(zip(near, pictures, strict=True))))
 
     with running_tasks(threads) as tasks:
-        pictures = FrameCache(lambda number: tasks.run(pairing.layer.read, pairing.layer_index[number]))
+        pictures = FrameCache(lambda number: tasks.run(read, number))
 
         def start(number: int) -> Future[None]:
             reach = range(number - MAX_TIME_OFFSET, number + MAX_TIME_OFFSET + 1)

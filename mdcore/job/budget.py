@@ -8,6 +8,7 @@ from mdcore.compute.memory import GB, free_memory, memory_budget
 from mdcore.compute.tasks import usable_cores
 from mdcore.errors import MdcoreError
 from mdcore.job.job import Job
+from mdcore.light.gain import GAIN_CELLS
 from mdcore.media.clip import Source
 from mdcore.settings import Resources, Settings
 from mdcore.solvers.solve import solver_for
@@ -16,7 +17,7 @@ from mdcore.solvers.solve import solver_for
 def within_memory(source: Source, settings: Settings, resources: Resources) -> Resources:
     """The resources, with fewer threads if that is what it takes to fit."""
     solver, budget = solver_for(settings), resources.memory * GB if resources.memory else free_memory()
-    tiles = solver.tile_memory(source.shape, resources.model_copy(update={"memory": budget / GB}))
+    tiles = solver.first_pass(source.shape, None).memory(resources.model_copy(update={"memory": budget / GB}))
     for threads in range(resources.threads or usable_cores(), 0, -1):
         if (needed := max(tiles, solver.stream_memory(source.shape, threads, source.layout.frame_bytes))) <= budget:
             return resources.model_copy(update={"threads": threads})
@@ -45,6 +46,7 @@ def job_bytes(job: Job, frames: int) -> float:
     canvas = job.source.layout.canvas
     pixels, plate = canvas.width * canvas.height, plate_bytes(job.source, job.extension)
     sizes = {"plate": plate, "trend": plate, "displacement": pixels, "removed": 4 * pixels, "stmap": 2 * pixels}
+    sizes["gain"] = 6 * min(pixels, GAIN_CELLS)
     share = job.settings.crop[2] * job.settings.crop[3] / pixels if job.settings.crop else 1
     return frames * share * sum(sizes[layer] for layer in job.layers)
 

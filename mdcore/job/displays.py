@@ -45,7 +45,7 @@ class Bar(Display):
     def track(self, stage: str, items: Iterable[Item], total: int, done: int = 0) -> Iterator[Item]:
         from tqdm import tqdm
 
-        unit = "tile" if stage == "tiles" else "frame"
+        unit = {"tiles": "tile", "measure": "block"}.get(stage, "frame")
         # Frames arrive in bursts, so the time left comes from the average over the whole run.
         style: dict[str, Any] = {"leave": False, "disable": None, "unit": unit, "smoothing": 0}
         columns, rows = shutil.get_terminal_size()  # tqdm itself draws nothing on a terminal that has no size

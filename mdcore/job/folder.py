@@ -12,7 +12,7 @@ from mdcore.errors import MdcoreError
 from mdcore.job.budget import bytes_freed
 from mdcore.job.job import JOB_FILE, LAYERS, Job, load_job, save_job
 from mdcore.job.movie import unrecorded_movie
-from mdcore.job.tiles import check_room, remove_tiles, tile_files, tile_folder
+from mdcore.job.parts import StoredParts, check_room, remove_other_measurements, remove_tiles, tile_files
 from mdcore.media.files import sweep
 from mdcore.media.formats import STILLS, MovieFormat
 from mdcore.media.ledger import Ledger, in_the_way
@@ -84,6 +84,7 @@ def claim(job: Job, overwrite: bool, indices: range | None = None, resources: Re
         (job.folder / OVERWRITE_FILE).unlink(missing_ok=True)
     if change or not earlier:
         remove_tiles(job)
+        remove_other_measurements(job)
     if wanted_movie:
         ledger.path.touch()
     _mark_layers(job, None if change else earlier)
@@ -94,7 +95,7 @@ def claim(job: Job, overwrite: bool, indices: range | None = None, resources: Re
 
 
 def sweep_job(job: Job) -> None:
-    for folder in (job.folder, tile_folder(job), *_layer_folders(job)):
+    for folder in (job.folder, StoredParts(job).folder, *_layer_folders(job)):
         sweep(folder)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,16 +11,23 @@ from mdcore.compute.guide import UNUSABLE, Guide
 from mdcore.compute.tone import Tone, to_guide
 from mdcore.job.job import Job
 from mdcore.job.masks import Mask
+from mdcore.light.gain import Gain, relit
 from mdcore.media.clip import Clip
 from mdcore.media.picture import Picture
 
 _DEPTH = re.compile(r"(.*\.)?z|depth(\..*)?", re.IGNORECASE)
 
 
+@dataclass(frozen=True)
+class RelitPicture(Picture):
+    as_read: Picture | None = None
+
+
 class FileFootage:
-    def __init__(self, clip: Clip, tone: Tone, mask: Mask | None = None) -> None:
+    def __init__(self, clip: Clip, tone: Tone, mask: Mask | None = None, keeps_input: bool = False) -> None:
+        """With `keeps_input`, a relit frame holds on to the one that was read."""
         self.shape = clip.source.shape
-        self.clip, self._tone, self._mask = clip, tone, mask
+        self.clip, self.tone, self._mask, self._keeps_input = clip, tone, mask, keeps_input
 
     def read(self, index: int) -> Picture:
         return self.clip.read(index)
@@ -30,10 +38,14 @@ class FileFootage:
             colours = colours / np.float32(np.iinfo(colours.dtype).max)
         elif colours.shape[2] == 3 and np.may_share_memory(colours, block):
             colours = block  # RGBA is read where it lies
-        guide = to_guide(colours, self._tone)
+        guide = to_guide(colours, self.tone)
         for broken in _not_finite(frame):
             guide[broken] |= UNUSABLE
         return guide
+
+    def relit(self, frame: Picture, gain: Gain) -> Picture:
+        out = frame.with_colours(relit(frame.colours(), gain))
+        return RelitPicture(out.parts, out.canvas, out.format, frame) if self._keeps_input else out
 
     def mask(self, index: int) -> NDArray[np.uint8] | None:
         return self._mask(index) if self._mask else None
@@ -53,4 +65,6 @@ def _not_finite(frame: Picture) -> Iterator[NDArray[np.bool_]]:
 
 def open_footage(job: Job) -> FileFootage:
     clip = job.open_clip()
-    return FileFootage(clip, job.tone, Mask(Clip(job.mask), clip, job.settings) if job.mask else None)
+    return FileFootage(
+        clip, job.tone, Mask(Clip(job.mask), clip, job.settings) if job.mask else None, job.outputs.removed
+    )

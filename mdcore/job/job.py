@@ -14,6 +14,7 @@ from pydantic_core import to_json
 
 from mdcore.compute.tone import Tone
 from mdcore.errors import MdcoreError
+from mdcore.geometry import Box
 from mdcore.job.settings import JobSettings, Outputs
 from mdcore.media.clip import Clip, Source
 from mdcore.media.colour_space import ColourSpace, Primaries
@@ -25,16 +26,27 @@ from mdcore.media.passes import Origin
 from mdcore.media.picture import Picture
 from mdcore.settings import MAX_TIME_OFFSET, Settings
 from mdcore.solvers.plan import Plan
+from mdcore.solvers.protocol import Solver
+from mdcore.solvers.solve import solver_for
 
 JOB_FILE = "job.yaml"
-FORMAT_VERSION = 1
-LAYERS = ("plate", "displacement", "trend", "removed", "stmap")
+FORMAT_VERSION = 2
+LAYERS = ("plate", "displacement", "gain", "trend", "removed", "stmap")
+
+
+class CameraRecord(BaseModel):
+    """For people and other programs to read. No frame depends on it."""
+
+    nudges: list[int]
+    """The output number of the first frame after each."""
+    covered: Box | None = None
+    """With a locked camera, what every frame shows, from the top left of the display window."""
 
 
 class Job(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    format_version: Literal[1] = 1
+    format_version: Literal[2] = 2
     mdcore_version: str
     folder: Path
     """Where the job is now. In the file, where it was made."""
@@ -47,6 +59,7 @@ class Job(BaseModel):
     primaries: Primaries | None = None
     """Those of the OpenColorIO colour space that `encoding` names."""
     plan: Plan
+    camera: CameraRecord | None = None
     mask: Source | None = None
     source: Source
 
@@ -81,7 +94,8 @@ class Job(BaseModel):
     @property
     def layers(self) -> list[str]:
         """The folders that get a file for each frame."""
-        return [layer for layer in LAYERS if getattr(self.outputs, layer, True)]
+        wanted = dict(self.outputs) | {"gain": solver_for(self.settings).relights}
+        return [layer for layer in LAYERS if wanted.get(layer, True)]
 
     def identity(self) -> dict[str, object]:
         """All that decides the frames, wherever the job lies. Each key tells a user that its value has changed."""
@@ -127,13 +141,16 @@ class Job(BaseModel):
         """The input."""
         return Clip(self.source)
 
+    def solver(self) -> Solver:
+        return solver_for(self.solver_settings())
+
     def solver_settings(self) -> Settings:
         values = self.settings.model_dump(include=set(Settings.model_fields))
         return Settings.model_validate(values | {"cuts": [number - self.names.first for number in self.settings.cuts]})
 
 
 def save_job(job: Job) -> None:
-    record = job.model_dump(mode="json", exclude=set() if job.primaries else {"primaries"})
+    record = job.model_dump(mode="json", exclude={name for name in ("primaries", "camera") if not getattr(job, name)})
     for source in filter(None, (record["source"], record["mask"])):
         if source["layout"]["righted_from"] == 1:
             del source["layout"]["righted_from"]
@@ -174,12 +191,12 @@ def _parse(path: Path) -> Job:
     try:
         record: Any = yaml.load(path.read_bytes(), yaml.CSafeLoader)
         version = record.get("format_version") if isinstance(record, dict) else None
-        if version not in (None, FORMAT_VERSION):
+        if version not in (None, 1, FORMAT_VERSION):
             raise MdcoreError(
-                f"{path} has format version {version}, and this mdcore reads {FORMAT_VERSION}; upgrade it."
+                f"{path} has format version {version}, and this mdcore reads up to {FORMAT_VERSION}; upgrade it."
             )
         if version:
-            return Job.model_validate(record)
+            return Job.model_validate(_from_format_1(record) if version == 1 else record)
         cause = "it has no format_version"
     except yaml.YAMLError:
         cause = "it is not valid YAML"
@@ -187,6 +204,15 @@ def _parse(path: Path) -> Job:
         first = error.errors()[0]
         cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
     raise MdcoreError(f"{path} is not a job file ({cause}); restore it, or use another folder.")
+
+
+def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
+    """Its plates were never relit."""
+    settings = record.get("settings")
+    return record | {
+        "format_version": 2,
+        "settings": settings | {"deflicker": "off"} if isinstance(settings, dict) else None,
+    }
 
 
 def _located(source: Source, folder: Path, made_in: Path) -> Source:

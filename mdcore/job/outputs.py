@@ -6,6 +6,7 @@ from mdcore.compute.guide import Guide
 from mdcore.compute.tone import Tone, as_fractions, from_guide
 from mdcore.errors import MdcoreError
 from mdcore.geometry import Box, fit, overlap, within
+from mdcore.job.gains import gain_picture
 from mdcore.job.job import Job
 from mdcore.media.clip import Clip
 from mdcore.media.colour import display_rgb
@@ -66,10 +67,14 @@ def write_frame(job: Job, solved: Solved[Picture]) -> int:
     makers = {
         "displacement": lambda: pass_picture(displacement, plate, job.origin(solved.index)),
         "stmap": lambda: st_map(displacement, plate),
-        "removed": lambda: _removed(own.on(window), plate),
+        "removed": lambda: _removed((getattr(own, "as_read", None) or own).on(window), plate),
         "trend": lambda: in_format(_trend(solved.trend, plate, job.tone), job.extension, job.tone, space),
         "plate": lambda: in_format(plate, job.extension, job.tone, space),
     }
+    # The plate is made with its neighbours' gains too, so a part of a job writes those just outside it.
+    for index, gain in solved.gains.items():
+        if not (path := job.path("gain", index)).exists():
+            write_picture(path, gain_picture(gain, job.source.layout.encoding))
     for layer, make in makers.items():
         if layer in job.layers and not (path := job.path(layer, solved.index)).exists():
             write_picture(path, make())
@@ -107,9 +112,5 @@ def _removed(original: Picture, plate: Picture) -> Picture:
 def _trend(trend: Guide | None, plate: Picture, tone: Tone) -> Picture:
     """The plate, with the trend for its colours."""
     assert trend is not None
-    steady = plate.map(np.copy, plate.canvas)
-    channels, names = steady.main.channels(), steady.colour_channels()[1]
-    colours = from_guide(trend, tone, channels[names[0]].dtype)
-    for at, name in enumerate(names):
-        channels[name][:] = colours[..., at]
-    return steady
+    dtype, count = plate.colours().dtype, len(plate.colour_channels()[1])
+    return plate.with_colours(np.ascontiguousarray(from_guide(trend, tone, dtype)[..., :count]))

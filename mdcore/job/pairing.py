@@ -4,14 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from mdcore.errors import MdcoreError
-from mdcore.geometry import Box, Displacement, fit, shifted
+from mdcore.geometry import Box, Displacement, fit, moved_into, shifted
+from mdcore.job.gains import read_gain
 from mdcore.job.job import JOB_FILE, Job, load_job
 from mdcore.job.matching import match_frames
+from mdcore.light.gain import relit
 from mdcore.media.clip import Clip, open_clip
 from mdcore.media.find import absolute
 from mdcore.media.layout import Layout
 from mdcore.media.passes import PREVIEW_TAG, Origin, displacement_of, origin_of, turned_offsets
+from mdcore.media.picture import Picture, reoriented
 from mdcore.media.progress import Progress
 from mdcore.media.stills import read_header
 from mdcore.settings import MAX_TIME_OFFSET
@@ -50,6 +55,24 @@ class Pairing:
             return displacement, shifted(ours.canvas, ours.display, theirs.display)
         shown = fit(displacement, ours.canvas, ours.display)
         return turned_offsets(shown, ours.orientation, orientation or 1), theirs.display
+
+    def gain_files(self) -> dict[int, Path]:
+        """Those beside the pass."""
+        if not (folder := self.passes.source.folder.parent / "gain").is_dir():
+            raise MdcoreError(f"There is no {folder}; only a deflickered job has a gain, so leave out --gain.")
+        gains = open_clip(folder)
+        return dict(zip(gains.numbers or (), gains.paths, strict=False))
+
+    def relit(self, picture: Picture, gain_file: Path) -> Picture:
+        """A frame of the layer, with the gain laid over it as the pass is."""
+        ours, theirs = self.layout, self.layer.layout
+        gain, orientation = read_gain(gain_file, ours.canvas, theirs.encoding), theirs.orientation_beside(ours) or 1
+        covered = (
+            shifted(ours.canvas, ours.display, theirs.display) if orientation == ours.orientation else theirs.display
+        )
+        colours = reoriented(fit(picture.colours(), picture.canvas, covered), orientation, ours.orientation)
+        colours = reoriented(relit(colours, gain), ours.orientation, orientation)
+        return picture.with_colours(np.ascontiguousarray(moved_into(picture.canvas, covered, colours, picture.colours)))
 
 
 def pair(displacement: str | Path, inputs: Sequence[str | Path], progress: Progress) -> Pairing:

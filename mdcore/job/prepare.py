@@ -79,14 +79,14 @@ def prepare(
     for cut in settings.cuts:
         frame_indices(job, (cut, cut), "cuts")
     job = _as_measured_before(job) or _measured(job, clip, mask, resources)
-    return job, FileFootage(clip, job.tone, mask)
+    return job, FileFootage(clip, job.tone, mask, outputs.removed)
 
 
 def _as_measured_before(job: Job) -> Job | None:
     """With the tone and plan of the job in its folder, if that is this very job."""
     with suppress(MdcoreError):
         earlier = load_job(job.folder)
-        same = job.model_copy(update={"tone": earlier.tone, "plan": earlier.plan})
+        same = job.model_copy(update={"tone": earlier.tone, "plan": earlier.plan, "camera": earlier.camera})
         # A colour space keeps its name when the OpenColorIO config changes.
         if same.identity() == earlier.identity() and job.tone.curve == earlier.tone.curve:
             return same
@@ -94,7 +94,7 @@ def _as_measured_before(job: Job) -> Job | None:
 
 
 def _measured(job: Job, clip: Clip, mask: Mask | None, resources: Resources | None) -> Job:
-    tone = solver_for(job.settings).tone(clip.tone_samples(), job.tone.encoding, job.tone.curve)
+    tone = job.solver().tone(clip.tone_samples(), job.tone.encoding, job.tone.curve)
     # A preview is small already, so it need not read every mask to learn where it may save work.
     footage = FileFootage(clip, tone, None if job.settings.crop else mask)
     return job.model_copy(update={"tone": tone, "plan": make_plan(footage, job.solver_settings(), resources)})

@@ -7,15 +7,16 @@ from pathlib import Path
 
 from mdcore.errors import MdcoreError
 from mdcore.job.budget import settled
+from mdcore.job.camera import report_camera
 from mdcore.job.folder import OVERWRITE_FILE, claim, locked, sweep_job
 from mdcore.job.footage import FileFootage, open_footage
 from mdcore.job.integrity import survey_frames
 from mdcore.job.job import Job, load_job
 from mdcore.job.movie import lacks_movie, write_plate_movie
 from mdcore.job.outputs import crop_box, write_frame
+from mdcore.job.parts import StoredParts, remove_tiles
 from mdcore.job.prepare import frame_indices, prepare
 from mdcore.job.settings import JobSettings, Options, Outputs
-from mdcore.job.tiles import Tiles, remove_tiles
 from mdcore.media.files import write_bytes
 from mdcore.media.picture import Picture
 from mdcore.media.progress import SILENT, Progress
@@ -49,6 +50,7 @@ def denoise(
         if overwrite:
             write_bytes(record, run)
         solve_frames(job, indices, resources, progress, footage)
+        job = report_camera(job, indices, progress)
         if not (missing := job.missing()):
             _wrap_up(job, progress, resources.threads)
         elif job.outputs.movie:
@@ -90,9 +92,9 @@ def solve_frames(
         progress.note(f"{done} of the {len(indices)} frames are already done.")
     if not todo:
         return
-    settings, tiles, footage = job.solver_settings(), Tiles(job), footage or open_footage(job)
-    tiles.solve(list(tiles), footage, resources, progress)
-    written = solve(footage, settings, job.plan, todo, partial(write, job), resources, crop_box(job), tiles)
+    settings, parts, footage = job.solver_settings(), StoredParts(job, todo), footage or open_footage(job)
+    parts.make(list(parts), footage, resources, progress)
+    written = solve(footage, settings, job.plan, todo, partial(write, job), resources, crop_box(job), parts)
     with closing(written):  # type: ignore[type-var]
         for _ in progress.track("solve", written, len(indices), done):
             pass
@@ -103,6 +105,7 @@ def finish(job: Job, progress: Progress = SILENT, indices: range | None = None, 
     if faults := survey_frames(job, indices or range(job.source.count), progress).describe(job):
         raise MdcoreError(f"{faults} Run the job again to make them.")
     sweep_job(job)
+    report_camera(job, indices or range(job.source.count), progress)
     if not job.missing():
         _wrap_up(job, progress, threads)
 

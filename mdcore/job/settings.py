@@ -21,6 +21,7 @@ from mdcore.settings import Resources, Settings
 Model = TypeVar("Model", bound=BaseModel)
 
 _SPELLINGS = {"tif": "tiff", "jpg": "jpeg", "mp4": "h264", "h.264": "h264", "mov": "prores"}
+_SWITCH_WORDS = {"true": "on", "yes": "on", "false": "off", "no": "off"}
 _LARGEST_FILE = 1 << 20
 
 
@@ -79,6 +80,8 @@ class Options(Resources, Outputs, JobSettings):
     @classmethod
     def _as_typed(cls, value: Any, info: ValidationInfo) -> Any:
         kind = value_type(cls.model_fields[str(info.field_name)])
+        if info.field_name == "deflicker":
+            value = _SWITCH_WORDS.get(str(value).lower(), value)
         if isinstance(value, bool) and kind is not bool:
             raise ValueError("not a switch")
         if get_origin(kind) is tuple and isinstance(value, str | int):

@@ -48,6 +48,18 @@ class Picture:
             return main.blocks[0][..., : len(names)]
         return np.dstack([main.channels()[name] for name in names])
 
+    def with_colours(self, colours: NDArray) -> "Picture":
+        """The same picture, but for what `colours` gives."""
+        (at, names), parts = self.colour_channels(), list(self.parts)
+        if parts[at].spec.channelnames == names and len(parts[at].blocks) == 1:
+            parts[at] = Part(parts[at].spec, [colours])
+        else:
+            parts[at] = Part(parts[at].spec, [block.copy() for block in parts[at].blocks])
+            channels = parts[at].channels()
+            for place, name in enumerate(names):
+                channels[name][:] = colours[..., place]
+        return replace(self, parts=parts)
+
     def map(self, change: Callable[[NDArray], NDArray], canvas: Box) -> "Picture":
         parts = [Part(part.spec, [change(block) for block in part.blocks]) for part in self.parts]
         return replace(self, parts=parts, canvas=canvas)

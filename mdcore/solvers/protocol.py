@@ -1,17 +1,20 @@
 """What every solver offers, and what it gives back."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
+from mdcore.camera.path import CameraPath
 from mdcore.compute.guide import Guide
 from mdcore.compute.tasks import FrameCache, Tasks
 from mdcore.compute.tone import Encoding, Tone
+from mdcore.frames.checks import CheckedFootage
 from mdcore.frames.footage import Footage, Frame
 from mdcore.geometry import Box, Displacement, Shape
+from mdcore.light.gain import Gain
 from mdcore.settings import Resources
 from mdcore.solvers.plan import Plan
 
@@ -26,12 +29,42 @@ class Solved(Generic[Frame]):
     trend: Guide | None
     """The steady picture that the pixels were chosen to match. The paper preset has none."""
     sources: Mapping[int, Frame]
-    """The whole original frames by index: this one, and every one that the displacement points to."""
+    """The whole frames by index, relit: this one, and every one that the displacement points to."""
+    gains: Mapping[int, Gain] = field(default_factory=dict)
+    """What those were relit by. It is empty if nothing is deflickered."""
 
 
 Sources = dict[int, Any]
-SolvedTiles = Mapping[int, Displacement]
-"""By number: each tile's displacement in every frame."""
+Parts = Mapping[int, NDArray]
+"""What a `FirstPass` gave, by number."""
+
+
+class FirstPass(Protocol):
+    """Work that spans many frames and comes before any is solved. Its numbered parts can be done apart, and stored."""
+
+    name: str
+    """Of its stage, on a farm and in progress lines."""
+    dtype: str
+    is_measurement: bool
+    """Whether its parts are small and depend on the footage alone, and so are worth keeping."""
+
+    def parts(self, frames: Sequence[int]) -> dict[int, tuple[int, ...]]:
+        """The shapes of the parts that these ascending frames need."""
+
+    def runs(self, numbers: Iterable[int]) -> list[list[int]]:
+        """Those parts, grouped so that a group reads its frames once."""
+
+    def memory(self, resources: Resources) -> int:
+        """About how many bytes it takes at its peak."""
+
+    def check_scratch(self, resources: Resources) -> None: ...
+
+    def forecast(self, numbers: Sequence[int], resources: Resources) -> str | None:
+        """What the user should know before it starts."""
+
+    def run(
+        self, footage: Footage, numbers: Sequence[int], resources: Resources
+    ) -> Generator[tuple[int, NDArray], None, None]: ...
 
 
 class Stream(NamedTuple):
@@ -43,9 +76,12 @@ class Stream(NamedTuple):
 
 
 class Solver(Protocol):
-    """A method with its settings. Its work is a plan, then any tiles that span the clip, then a stream of frames."""
+    """A method with its settings. Its work is a plan, then a first pass, then a stream of frames."""
 
     makes_trend: bool
+
+    @property
+    def relights(self) -> bool: ...
 
     def tone(self, samples: Iterable[NDArray], encoding: Encoding, curve: tuple[float, ...] | None) -> Tone:
         """The arguments are those of `measure_tone`."""
@@ -53,21 +89,19 @@ class Solver(Protocol):
     def plan(self, footage: Footage, active: Box | None, resources: Resources) -> Plan: ...
 
     def context_frames(self) -> int | None:
-        """No frame further than this from one that is solved has any bearing on it. None is the whole clip."""
+        """The frames on each side that a host must render for one to be solved. None is the whole clip."""
 
     def split_units(self, plan: Plan) -> list[int]:
         """Work that is cut on multiples of these repeats the least; the best is first."""
 
-    def tiles(self, shape: Shape, plan: Plan, box: Box | None) -> dict[int, Box]:
-        """The tiles by number that have any bearing on `box`, or on the whole frame."""
+    def first_pass(self, shape: Shape, plan: Plan | None, box: Box | None = None) -> FirstPass:
+        """For `box`, or the whole frame. With no plan, only its `memory` may be asked."""
 
-    def tile_memory(self, shape: Shape, resources: Resources) -> int:
-        """About how many bytes solving those takes at its peak."""
+    def camera_path(self, parts: Parts, shape: Shape) -> CameraPath | None: ...
 
     def stream_memory(self, shape: Shape, threads: int, frame_bytes: int) -> int:
-        """The same for the stream, when one original frame takes `frame_bytes`."""
+        """About how many bytes the stream takes at its peak, when one original frame takes `frame_bytes`."""
 
     def stream(
-        self, footage: Footage, plan: Plan, box: Box, tiles: SolvedTiles | None, tasks: Tasks, resources: Resources
-    ) -> Stream:
-        """Tiles that are not given are solved first, and kept in memory."""
+        self, footage: CheckedFootage, plan: Plan, box: Box, parts: Parts, tasks: Tasks, resources: Resources
+    ) -> Stream: ...

@@ -17,7 +17,7 @@ from mdcore.settings import MAX_TIME_OFFSET, Resources, Settings
 from mdcore.solvers.guided.solver import GuidedSolver
 from mdcore.solvers.paper.solver import PaperSolver
 from mdcore.solvers.plan import Plan
-from mdcore.solvers.protocol import Solved, SolvedTiles, Solver, Sources
+from mdcore.solvers.protocol import Parts, Solved, Solver, Sources
 
 Delivered = TypeVar("Delivered")
 
@@ -51,28 +51,32 @@ def solve(
     deliver: Callable[[Solved[Frame]], Delivered],
     resources: Resources,
     crop: Box | None = None,
-    tiles: SolvedTiles | None = None,
+    parts: Parts | None = None,
 ) -> Iterator[Delivered]:
     """Solve the frames `indices`, which ascend, and yield in their order what `deliver` makes of each.
 
     `deliver` runs on the worker threads, so writing a frame there overlaps with solving the next.
     `crop` must lie within the frame. Closing the iterator stops the work.
-    `tiles` are the solver's, if they have been solved already.
+    `parts` are those of the solver's first pass. Left out, they are done first and kept in memory.
     """
-    footage = CheckedFootage(footage, settings)
-    check_frames(indices, footage.shape)
-    box = checked_crop(crop, footage.shape)
+    checked, solver = CheckedFootage(footage, settings), solver_for(settings)
+    check_frames(indices, checked.shape)
+    box = checked_crop(crop, checked.shape)
+    if not len(indices):
+        return
+    if parts is None:
+        first_pass = solver.first_pass(checked.shape, plan, box)
+        parts = dict(first_pass.run(checked, list(first_pass.parts(indices)), resources))
 
     def finish(solved: Callable[[Sources], Solved], frames: range, originals: list[Frame]) -> Delivered:
         return deliver(solved(dict(zip(frames, originals, strict=True))))
 
     with running_tasks(resources.threads) as tasks:
-        stream = solver_for(settings).stream(footage, plan, box, tiles, tasks, resources)
+        stream = solver.stream(checked, plan, box, parts, tasks, resources)
 
         def start(index: int) -> Future[Delivered]:
             frames = range(max(0, index - MAX_TIME_OFFSET), min(footage.shape[0], index + MAX_TIME_OFFSET + 1))
-            near = [stream.originals[frame] for frame in frames]
-            delivered = tasks.run(finish, stream.start(index), frames, near)
+            delivered = tasks.run(finish, stream.start(index), frames, [stream.originals[frame] for frame in frames])
             stream.originals.drop_before(frames.start)
             if index % 8 == 0:
                 return_freed_memory()

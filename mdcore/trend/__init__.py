@@ -1,1 +1,1 @@
-"""Stage 2: the slowly changing picture. `estimator.TrendEstimator` is the way in."""
+"""Stage 4: the slowly changing picture. `estimator.TrendEstimator` is the way in."""

@@ -13,7 +13,7 @@ import numpy as np
 from mdcore.compute.guide import Guide
 from mdcore.compute.tasks import FrameCache, Tasks
 from mdcore.frames.low_res import LowResFrame, low_res_frame, to_cells
-from mdcore.frames.window import FrameWindow
+from mdcore.frames.window import GuideWindow
 from mdcore.trend.fallback.running_median import MEDIAN_FRAMES, RunningMedian, centre_reach, centred, running_median
 from mdcore.trend.interpolate.in_between import checked_midway
 from mdcore.trend.interpolate.morph import morph
@@ -45,7 +45,7 @@ class TrendEstimator:
 
     def __init__(
         self,
-        window: FrameWindow,
+        window: GuideWindow,
         sizes: TrendSizes,
         tasks: Tasks,
         merge: Merge = weighted_sums,

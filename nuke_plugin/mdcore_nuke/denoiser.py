@@ -11,7 +11,7 @@ from mdcore_host import Failure, controls
 from mdcore_nuke.script import Node, every_node
 from mdcore_nuke.upstream import digest, input_digest
 
-FORMAT_VERSION = 1
+FORMAT_VERSIONS = (1, 2)
 
 Frames = Tuple[int, int]
 """The first and the last."""
@@ -53,6 +53,7 @@ class Denoiser(Node):
     def settings(self, pulled: Frames) -> dict[str, Any]:
         """For mdcore, which is to be given only the `pulled` frames."""
         values = {**self._values("picture_settings"), **self._values("machine_settings")}
+        values.setdefault("deflicker", "off")  # format 1 has no such knob, and never relit
         cuts = values["cuts"].replace(",", " ").split()
         if not all(re.fullmatch("-?[0-9]+", cut) for cut in cuts):
             raise Failure(f"cuts is '{values['cuts']}'.", "Give frame numbers, with commas between them.")
@@ -76,7 +77,7 @@ class Denoiser(Node):
 
 def is_denoiser(node: Node) -> bool:
     """One that this plugin can drive."""
-    return _is_ours(node) and node.number("mdcore_format") == FORMAT_VERSION
+    return _is_ours(node) and node.number("mdcore_format") in FORMAT_VERSIONS
 
 
 def _is_ours(node: Node) -> bool:

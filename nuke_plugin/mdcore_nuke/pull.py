@@ -36,7 +36,8 @@ def pull(node: Denoiser, frames: Frames) -> Pulled:
             "Frames {} to {} were asked for, and the input has {} to {}.".format(*frames, *available),
             "Choose frames within those.",
         )
-    needed = frames_to_pull(node.text("preset"), int(node.number("time_scale")), frames, available)
+    is_locked = node.has("camera") and node.text("camera") == "lock"
+    needed = frames_to_pull(node.text("preset"), int(node.number("time_scale")), frames, available, is_locked)
     settings = node.settings(needed)
     options(settings)  # so that a bad value is refused before the long render
     variables = colour_variables(settings["encoding"])

@@ -42,7 +42,9 @@ def _export(host: Host, source: Tool, request: Request, folder: Path) -> Tuple[R
     """The range, and as many frames around it as bear on the result."""
     settings, whole = dict(request.settings), extent(host.comp, source)
     wanted, available = (request.frames[0], request.frames[-1]), (whole[0], whole[-1])
-    first, last = mdcore_host.frames_to_pull(settings["preset"], settings["time_scale"], wanted, available)
+    first, last = mdcore_host.frames_to_pull(
+        settings["preset"], settings["time_scale"], wanted, available, settings["camera"] == "lock"
+    )
     frames = range(first, last + 1)
     say(f"Rendering frames {frames[0]} to {frames[-1]} of {source.Name} to {folder}.")
     offset = export(host.comp, source, folder / "input", frames)

@@ -10,7 +10,7 @@ from mdcore_host import Failure
 from .host import Host, encodings, say, text_box
 from .nodes import Tool, extent, footage_of, overlap, render_range
 
-SETTINGS = ("preset", "time_scale", "sway", "threshold", "encoding", "mask_invert", "device")
+SETTINGS = ("preset", "camera", "deflicker", "time_scale", "sway", "threshold", "encoding", "mask_invert", "device")
 
 _NO_MASK = "(none)"
 _PLACES = {"This computer": None, **{f"Submit to farm: {name}": name for name in mdcore_host.SCHEDULERS}}
@@ -78,7 +78,7 @@ def _controls(host: Host, source: Tool, frames: range) -> List[Control]:
         settings.pop("preset"),
         {1: "first", 2: "Slider", "Name": "First frame", "Default": frames[0], **limits},
         {1: "last", 2: "Slider", "Name": "Last frame", "Default": frames[-1], **limits},
-        *(settings.pop(name) for name in ("time_scale", "sway", "threshold", "encoding")),
+        *(settings.pop(name) for name in ("camera", "deflicker", "time_scale", "sway", "threshold", "encoding")),
         _dropdown("mask", "Mask node", [_NO_MASK, *masks], _NO_MASK),
         *settings.values(),
         {1: "folder", 2: "PathBrowse", "Name": "Folder", "Default": default_folder(host)},

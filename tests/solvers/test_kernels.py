@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mdcore.compute.cubic import LANE_BITS, TAPS
 from mdcore.compute.guide import UNUSABLE, pack
 from mdcore.compute.images import ranked
 from mdcore.frames.low_res import to_cells
@@ -12,8 +13,7 @@ from mdcore.rearrange import costs
 from mdcore.rearrange.search import search
 from mdcore.rearrange.target import Target
 from mdcore.rearrange.widen import CLOSE_ENOUGH, widen
-from mdcore.trend.interpolate.morph import TAPS, morph
-from mdcore.trend.keyframe.build import LANE_BITS
+from mdcore.trend.interpolate.morph import morph
 from mdcore.trend.keyframe.regression import line_weights, linear_paths
 from mdcore.trend.merge import merge_warps, smoothly_merged, warped_median, weighted_sums
 from mdcore.trend.shadows import apply_shadows

@@ -12,6 +12,7 @@ from mdcore.job.displays import Display, progress_option
 @click.argument("displacement", metavar="PASS")
 @click.argument("layer", metavar="LAYER...", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="FOLDER", required=True, help="The frames go straight into this folder.")
+@click.option("--gain", is_flag=True, help="Also deflicker the layer's colours, by the gain beside the pass.")
 @frames_option
 @overwrite_option
 @progress_option
@@ -20,6 +21,7 @@ def command(
     displacement: str,
     layer: tuple[str, ...],
     output: str,
+    gain: bool,
     frames: tuple[int, int] | None,
     overwrite: bool,
     progress: Display,
@@ -38,6 +40,7 @@ def command(
         output,
         frames=frames,
         format=options.format,
+        gain=gain,
         threads=options.threads,
         overwrite=overwrite,
         progress=progress,

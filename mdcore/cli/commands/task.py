@@ -13,7 +13,12 @@ from mdcore.settings import Resources
 @click.command("task", no_args_is_help=True)
 @click.argument("folder", metavar="OUT")
 @click.argument("number", metavar="N", type=int)
-@click.option("--stage", type=click.Choice(["tiles", "frames"]), default="frames", help="paper has tiles, then frames.")
+@click.option(
+    "--stage",
+    type=click.Choice(["measure", "tiles", "frames"]),
+    default="frames",
+    help="Before the frames comes measure, or for paper tiles.",
+)
 @unmapped_option
 @progress_option
 @setting_options(*Resources.model_fields)

@@ -5,7 +5,7 @@ from mdcore.hosts.mdcore_host import SCHEDULERS
 from mdcore.hosts.nuke.syntax import Value, word
 from mdcore.settings import PaperSettings, Resources, Settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 VIEWS = ("result", "original", "removed", "displacement")
 
 TEXT, FILE, INTEGER, MENU, SWITCH, SLIDER, TAB, BUTTON, LINK = 1, 2, 3, 4, 6, 7, 20, 22, 41
@@ -13,7 +13,7 @@ NEW_LINE, SAME_LINE, HIDDEN = "+STARTLINE", "-STARTLINE", "+INVISIBLE"
 
 PICTURE_SETTINGS = (*Settings.model_fields, "mask_invert", "encoding")
 MACHINE_SETTINGS = tuple(Resources.model_fields)
-_FIRST = ("preset", "time_scale", "sway")
+_FIRST = ("preset", "camera", "deflicker", "time_scale", "sway")
 
 _BUTTON = """try:
     import mdcore_nuke

@@ -9,6 +9,7 @@ import numpy as np
 from numba import cuda
 from numpy.typing import NDArray
 
+from mdcore.compute.cubic import LANE_BITS
 from mdcore.compute.guide import pack
 from mdcore.errors import MdcoreError
 from mdcore.geometry import Box
@@ -19,7 +20,6 @@ from mdcore.solvers.belief.pyramid import paper_problem
 from mdcore.solvers.gpu import belief, pictures
 from mdcore.solvers.kernels import CPU, Device
 from mdcore.trend.interpolate.morph import CONTROLS
-from mdcore.trend.keyframe.build import LANE_BITS
 
 
 def _reporting_memory(function: Callable) -> Callable:

@@ -5,25 +5,14 @@ from numba import cuda
 from numpy.typing import NDArray
 
 from mdcore.compute.cells import SUBPIXELS, Planes, at_pixel, placement
+from mdcore.compute.cubic import TAPS, cubic_sample
 from mdcore.compute.guide import Guide
 from mdcore.compute.int32 import add, distance, level, mul, narrow, shift_down, sub
 from mdcore.geometry import Displacement
 from mdcore.rearrange.costs import best_of_four, corner, own_cost, source_cost, stray_rate
 from mdcore.rearrange.target import Target
 from mdcore.solvers.gpu.launch import OnCard, fetched, gpu_kernel, on_card, per_pixel, resident
-from mdcore.trend.interpolate.morph import (
-    COARSE,
-    CONTRAST,
-    CONTROLS,
-    FIRST_X,
-    FIRST_Y,
-    LAST_X,
-    LAST_Y,
-    MIX,
-    TAPS,
-    cubic_sample,
-    morphed,
-)
+from mdcore.trend.interpolate.morph import COARSE, CONTRAST, CONTROLS, FIRST_X, FIRST_Y, LAST_X, LAST_Y, MIX, morphed
 from mdcore.trend.merge import SUMS, nearest, squared_rounding
 
 

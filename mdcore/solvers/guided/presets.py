@@ -69,11 +69,21 @@ def block_reach(settings: Settings) -> int:
     return BLOCK_FRAMES + BLOCK_OVERLAP if effort(settings).propagates else 0
 
 
-def context_frames(settings: Settings) -> int:
-    """No frame further than this from one that is solved has any bearing on it."""
+def light_reach(settings: Settings) -> int:
+    """The frames each way that a frame's slow light is found from."""
+    return settings.time_scale
+
+
+def trend_reach(settings: Settings) -> int:
+    """The frames each way that the trend at a frame is made from."""
     through_keys = key_spacing(settings) + key_reach(settings) * 3 // 2
     through_medians = max(2 * key_spacing(settings), search_reach(settings)) + centre_reach(settings.time_scale)
-    return block_reach(settings) + max(through_keys, through_medians) + WITNESSES
+    return max(through_keys, through_medians)
+
+
+def context_frames(settings: Settings) -> int:
+    """Once the camera is measured, no frame further than this from one that is solved has any bearing on it."""
+    return block_reach(settings) + max(trend_reach(settings), MAX_TIME_OFFSET) + light_reach(settings) + WITNESSES
 
 
 def with_context(box: Box, shape: Shape, settings: Settings) -> Box:

@@ -62,7 +62,7 @@ class Refined(Generic[Frame]):
         frames = self.window.shot_around(first, extra, ahead + extra)
         near = self.window.shot_around(first, extra + MAX_TIME_OFFSET, ahead + extra + MAX_TIME_OFFSET)
         guides, rearrangements = (
-            [self.window.guides[frame] for frame in near],
+            [self.window.sources[frame] for frame in near],
             [self._cheapest[frame] for frame in frames],
         )
         solve = partial(self._solve_tile, frames.start - near.start, first - frames.start)

@@ -9,21 +9,23 @@ from numpy.typing import NDArray
 from mdcore.compute.memory import LIBRARY_BYTES
 from mdcore.compute.tasks import FrameCache, Tasks, running_tasks
 from mdcore.compute.tone import Encoding, Tone, measure_tone
+from mdcore.frames.checks import CheckedFootage
 from mdcore.frames.footage import Footage
 from mdcore.frames.window import FrameWindow
-from mdcore.geometry import Box, Shape, whole_frame
+from mdcore.geometry import Box, Shape
 from mdcore.settings import MAX_TIME_OFFSET, Resources, Settings
 from mdcore.solvers.belief.edges import contrast_sum
-from mdcore.solvers.paper.tiles import paper_blocks, paper_needs, paper_tiles, solve_tiles
+from mdcore.solvers.paper.first_pass import Tiling
+from mdcore.solvers.paper.tiles import paper_blocks, paper_tiles
 from mdcore.solvers.plan import Plan
-from mdcore.solvers.protocol import Solved, SolvedTiles, Sources, Stream
+from mdcore.solvers.protocol import Parts, Solved, Sources, Stream
 from mdcore.solvers.tiling import laid_out
 
 
 @dataclass
 class PaperSolver:
     settings: Settings
-    makes_trend = False
+    makes_trend = relights = False
 
     def tone(self, samples: Iterable[NDArray], encoding: Encoding, curve: tuple[float, ...] | None) -> Tone:
         """The energy is stated on a picture's own 0 to 255, however dark it is."""
@@ -39,24 +41,23 @@ class PaperSolver:
     def split_units(self, plan: Plan) -> list[int]:
         return [1]
 
-    def tiles(self, shape: Shape, plan: Plan, box: Box | None) -> dict[int, Box]:
-        return paper_tiles(shape, self.settings, plan, box)
+    def first_pass(self, shape: Shape, plan: Plan | None, box: Box | None = None) -> Tiling:
+        return Tiling(shape, self.settings, plan or Plan(blocks=paper_blocks(shape, self.settings)), box)
 
-    def tile_memory(self, shape: Shape, resources: Resources) -> int:
-        return paper_needs(shape, self.settings, Plan(blocks=paper_blocks(shape, self.settings)), resources).memory
+    def camera_path(self, parts: Parts, shape: Shape) -> None:
+        return None
 
     def stream_memory(self, shape: Shape, threads: int, frame_bytes: int) -> int:
         held = min(shape[0], 2 * (MAX_TIME_OFFSET + threads) + 1)
         return held * frame_bytes + min(threads, held) * (40 * shape[1] * shape[2] + frame_bytes) + LIBRARY_BYTES
 
     def stream(
-        self, footage: Footage, plan: Plan, box: Box, tiles: SolvedTiles | None, tasks: Tasks, resources: Resources
+        self, footage: CheckedFootage, plan: Plan, box: Box, parts: Parts, tasks: Tasks, resources: Resources
     ) -> Stream:
-        grid = self.tiles(footage.shape, plan, box)
-        pieces = dict(solve_tiles(footage, self.settings, plan, grid, resources)) if tiles is None else tiles
+        grid = paper_tiles(footage.shape, self.settings, plan, box)
 
         def solved(index: int, sources: Sources) -> Solved:
-            displacement = laid_out(box, ((tile, pieces[number][index]) for number, tile in grid.items()))
+            displacement = laid_out(box, ((tile, parts[number][index]) for number, tile in grid.items()))
             return Solved(index, box, displacement, None, sources)
 
         originals = FrameCache(partial(tasks.run, footage.read))
@@ -68,7 +69,7 @@ def _survey(footage: Footage, settings: Settings, resources: Resources) -> tuple
     count, rows, columns = footage.shape
     total, edges, cuts = 0.0, count * (2 * rows * columns - rows - columns), []
     with running_tasks(resources.threads) as tasks:
-        window = FrameWindow(footage, settings, whole_frame(footage.shape), tasks)
+        window = FrameWindow(footage, settings, tasks)
         for index in range(count):
             before = window.shot_around(index, 1, min(tasks.threads, 16)).start
             now = window.guides[index].result()
@@ -78,5 +79,4 @@ def _survey(footage: Footage, settings: Settings, resources: Resources) -> tuple
             elif index:
                 cuts.append(index)
             window.drop_before(index)
-            window.originals.drop_before(index + 1)
     return edges / (2 * total) if total else 0.0, tuple(cuts)

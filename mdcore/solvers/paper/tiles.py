@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby, pairwise
@@ -129,7 +129,7 @@ def _read_strip(footage: Footage, strip: Box, tasks: Tasks) -> tuple[Guide, NDAr
 
 def solve_tiles(
     footage: Footage, settings: Settings, plan: Plan, numbers: Iterable[int], resources: Resources
-) -> Iterator[tuple[int, Displacement]]:
+) -> Generator[tuple[int, Displacement], None, None]:
     """Each tile's number and its displacement in every frame. The clip is read once for each row of tiles."""
     shape, tiles = footage.shape, paper_tiles(footage.shape, settings, plan)
     scratch = scratch_folder(paper_needs(shape, settings, plan, resources), resources)

@@ -3,33 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mdcore.compute.cells import SUBPIXEL_BITS, SUBPIXELS, Planes, lerp, placement, widened_rows
+from mdcore.compute.cells import Planes, lerp, placement, widened_rows
+from mdcore.compute.cubic import TAPS, cubic_sample, lane
 from mdcore.compute.guide import Guide
-from mdcore.compute.int32 import clamp, narrow, sub, to_word
+from mdcore.compute.int32 import to_word
 from mdcore.compute.jit import inline, kernel
-from mdcore.trend.keyframe.build import LANE_BITS
 
 FIRST_X, FIRST_Y, LAST_X, LAST_Y, MIX, CONTRAST, COARSE = range(7)
 CONTROLS = COARSE + 3
 """The guide planes. Offsets are in subpixels, the next two in 256ths, and COARSE is three planes of levels."""
-
-TAP_BITS = 10
-UNDERSHOOT = 400
-"""Levels added to each lane of a sample, so that ringing below zero cannot borrow from the next lane."""
-LANE_START = ((UNDERSHOOT << TAP_BITS) + (1 << TAP_BITS - 1)) * (1 + (1 << LANE_BITS) + (1 << 2 * LANE_BITS))
-
-
-def _cubic_taps(sharpness: float = -0.75) -> NDArray[np.int16]:
-    """For each subpixel position, the weights of its 4 x 4 pixels. They sum to exactly 1 << TAP_BITS."""
-    at = np.abs(np.arange(SUBPIXELS)[:, None] / SUBPIXELS - np.arange(-1, 3))
-    near, far = ((sharpness + 2) * at - sharpness - 3) * at**2 + 1, sharpness * (((at - 5) * at + 8) * at - 4)
-    line = np.where(at <= 1, near, far)
-    taps = np.rint(np.einsum("yj,xi->yxji", line, line) * (1 << TAP_BITS)).astype(np.int16).reshape(-1, 16)
-    taps[np.arange(len(taps)), taps.argmax(1)] += (1 << TAP_BITS) - taps.sum(1)
-    return taps
-
-
-TAPS = _cubic_taps()
 
 
 def morph(first: NDArray[np.int64], last: NDArray[np.int64], controls: Planes, cell: int) -> Guide:
@@ -40,32 +22,8 @@ def morph(first: NDArray[np.int64], last: NDArray[np.int64], controls: Planes, c
 
 
 @inline
-def cubic_sample(picture: NDArray, x: int, y: int, dx: int, dy: int, taps: NDArray) -> int:
-    rows, columns = picture.shape
-    if dx == 0 and dy == 0:
-        return LANE_START + (picture[y, x] << TAP_BITS)
-    left, top = x + (dx >> SUBPIXEL_BITS) - 1, y + (dy >> SUBPIXEL_BITS) - 1
-    phase = np.uint32((dy & SUBPIXELS - 1) * SUBPIXELS + (dx & SUBPIXELS - 1))
-    total = LANE_START
-    if 0 <= left < columns - 3 and 0 <= top < rows - 3:
-        for j in range(4):
-            for i in range(4):
-                total += taps[phase, 4 * j + i] * picture[np.uint64(top + j), np.uint64(left + i)]
-    else:
-        for j in range(4):
-            for i in range(4):
-                total += taps[phase, 4 * j + i] * picture[clamp(top + j, 0, rows - 1), clamp(left + i, 0, columns - 1)]
-    return total
-
-
-@inline
-def _lane(sample: int, channel: int) -> int:
-    return sub(narrow(sample >> LANE_BITS * channel + TAP_BITS & 2047), UNDERSHOOT)
-
-
-@inline
 def _dissolved(early: int, late: int, channel: int, mix: int, contrast: int, coarse: tuple) -> int:
-    return lerp(lerp(_lane(early, channel), _lane(late, channel), mix), coarse[channel], -contrast)
+    return lerp(lerp(lane(early, channel), lane(late, channel), mix), coarse[channel], -contrast)
 
 
 @inline

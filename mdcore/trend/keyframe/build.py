@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from mdcore.compute.cubic import spaced_out
 from mdcore.compute.guide import Guide
 from mdcore.compute.images import Field, Plane, blur
-from mdcore.compute.int32 import level, narrow, to_word
+from mdcore.compute.int32 import narrow, to_word
 from mdcore.compute.jit import kernel
 from mdcore.frames.low_res import LowResFrame, low_res_frame, to_cells
 from mdcore.settings import MAX_TIME_OFFSET
@@ -19,8 +20,6 @@ from mdcore.trend.keyframe.reference import Reference
 from mdcore.trend.keyframe.stillness import calmness, jerks, stillness
 from mdcore.trend.keyframe.texture import restore_edges, restore_texture
 from mdcore.trend.merge import Levels, Merge, merge_warps, unblurred
-
-LANE_BITS = 21
 
 
 @dataclass(frozen=True)
@@ -90,7 +89,7 @@ def make_keyframe(
     guide, reach = _rounded(levels), max(MAX_TIME_OFFSET, len(around) // 2)
     fields = {frame: aligned.fields[i].copy() for i, frame in enumerate(window) if abs(frame - index) <= reach}
     low_res = low_res_frame(to_cells(guide, cell))
-    return Keyframe(index, _spaced_out(guide), low_res, fields, aligned.velocity, masks, found.calm, lasting)
+    return Keyframe(index, spaced_out(guide), low_res, fields, aligned.velocity, masks, found.calm, lasting)
 
 
 @kernel
@@ -101,15 +100,4 @@ def _rounded(levels: Levels) -> Guide:
         red, green, blue = levels[0, y], levels[1, y], levels[2, y]
         for x in range(columns):
             out[y, x] = to_word(narrow(red[x] + half), narrow(green[x] + half), narrow(blue[x] + half))
-    return out
-
-
-@kernel
-def _spaced_out(guide: Guide) -> NDArray[np.int64]:
-    rows, columns = guide.shape
-    out = np.empty((rows, columns), np.int64)
-    for y in range(rows):
-        for x in range(columns):
-            word = guide[y, x]
-            out[y, x] = level(word, 0) | level(word, 1) << LANE_BITS | level(word, 2) << 2 * LANE_BITS
     return out

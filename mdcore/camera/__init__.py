@@ -1,0 +1,1 @@
+"""Stage 2: one rigid model a frame. `tracking` measures it, `path` steadies it, and `warp` applies it."""

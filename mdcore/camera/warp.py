@@ -1,0 +1,147 @@
+"""Show a frame in the wanted view, and lead a displacement that was found there back to the input.
+
+A correction leads from the view to the frame. Beyond the frame's edge lies its mirror image, never a streak.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from mdcore.camera.tracking import Homography
+from mdcore.compute.cells import SUBPIXEL_BITS, SUBPIXELS
+from mdcore.compute.cubic import TAPS, cubic_sample, lane, spaced_out
+from mdcore.compute.guide import UNUSABLE, Guide
+from mdcore.compute.int32 import to_word
+from mdcore.compute.jit import inline, kernel
+from mdcore.geometry import Box, Displacement, within
+from mdcore.settings import MAX_SPACE_OFFSET, MAX_TIME_OFFSET
+
+Corrections = Mapping[int, Homography | None]
+"""By distance in time."""
+
+
+class Registered(NamedTuple):
+    smooth: Guide
+    """Resampled, to make the trend from."""
+    exact: Guide
+    """The frame's own nearest pixels, to choose sources among. Mirrored ones are not to be copied elsewhere."""
+
+
+def register(guide: Guide, correction: Homography | None, region: Box) -> Registered:
+    if correction is None:
+        return Registered(*[np.ascontiguousarray(guide[region.slices])] * 2)
+    out = Registered(*(np.empty((region.height, region.width), np.uint32) for _ in Registered._fields))
+    _register(guide, spaced_out(guide), correction, region.left, region.top, TAPS, *out)
+    return out
+
+
+def warp_cells(image: NDArray, homography: Homography | None, cell: int) -> NDArray:
+    """As `register`, for an image with one value for each square of `cell` pixels."""
+    if homography is None:
+        return image
+    to_pixels = np.array([[cell, 0, (cell - 1) / 2], [0, cell, (cell - 1) / 2], [0, 0, 1]])
+    how = {"flags": cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, "borderMode": cv2.BORDER_REFLECT}
+    return cv2.warpPerspective(image, np.linalg.inv(to_pixels) @ homography @ to_pixels, image.shape[1::-1], **how)
+
+
+def in_own_view(picture: Guide, correction: Homography | None, region: Box) -> Guide:
+    """Undo `register` on a picture of `region`."""
+    if correction is None:
+        return picture
+    shift = np.array([[1, 0, region.left], [0, 1, region.top], [0, 0, 1]])
+    return register(picture, np.linalg.inv(correction @ shift) @ shift, within(region, region)).smooth
+
+
+@inline
+def _place(homography: NDArray, x: int, y: int) -> tuple[int, int]:
+    """In subpixels."""
+    scale = SUBPIXELS / (homography[2, 0] * x + homography[2, 1] * y + homography[2, 2])
+    across = (homography[0, 0] * x + homography[0, 1] * y + homography[0, 2]) * scale
+    down = (homography[1, 0] * x + homography[1, 1] * y + homography[1, 2]) * scale
+    return int(np.floor(min(max(across, -1e9), 1e9) + 0.5)), int(np.floor(min(max(down, -1e9), 1e9) + 0.5))
+
+
+@inline
+def _mirrored(place: int, size: int) -> int:
+    last = (size - 1) * SUBPIXELS
+    return place if 0 <= place <= last else last - abs(last - place % max(1, 2 * last))
+
+
+@inline
+def _pixel(place: int) -> int:
+    return place + SUBPIXELS // 2 >> SUBPIXEL_BITS
+
+
+@inline
+def _source(correction: NDArray, x: int, y: int, shape: tuple) -> tuple[int, int]:
+    across, down = _place(correction, x, y)
+    return _pixel(_mirrored(across, shape[1])), _pixel(_mirrored(down, shape[0]))
+
+
+@kernel
+def _register(
+    guide: Guide, spaced: NDArray, correction: NDArray, left: int, top: int, taps: NDArray, smooth: Guide, exact: Guide
+) -> None:
+    rows, columns = guide.shape
+    for y in range(smooth.shape[0]):
+        for x in range(smooth.shape[1]):
+            across, down = _place(correction, left + x, top + y)
+            is_inside = 0 <= _pixel(across) < columns and 0 <= _pixel(down) < rows
+            across, down = _mirrored(across, columns), _mirrored(down, rows)
+            sample = cubic_sample(spaced, 0, 0, across, down, taps)
+            smooth[y, x] = to_word(lane(sample, 0), lane(sample, 1), lane(sample, 2))
+            exact[y, x] = guide[_pixel(down), _pixel(across)] | (0 if is_inside else UNUSABLE)
+
+
+def to_input(
+    moves: Displacement,
+    region: Box,
+    corrections: Corrections,
+    shape: tuple[int, int],
+    mask: NDArray[np.uint8] | None,
+    keeps_camera: bool,
+) -> Displacement:
+    """`moves` cover `region` of the wanted view, and point into that. The result points into the input's frames.
+
+    It shows the wanted view, or with `keeps_camera` the frame's own. The camera's part fades with the `mask`.
+    """
+    if all(correction is None for correction in corrections.values()):
+        return moves
+    steps = range(-MAX_TIME_OFFSET, MAX_TIME_OFFSET + 1)
+    stack = np.array([np.eye(3) if (it := corrections.get(step)) is None else it for step in steps])
+    to_view = np.linalg.inv(stack[MAX_TIME_OFFSET]) if keeps_camera else np.eye(3)
+    out, effect = np.empty_like(moves), np.full(moves.shape[:2], 255, np.uint8) if mask is None else mask
+    _to_input(moves, (region.left, region.top), stack, to_view, keeps_camera, shape, effect, out)
+    return out
+
+
+@kernel
+def _to_input(
+    moves: NDArray,
+    corner: tuple,
+    corrections: NDArray,
+    to_view: NDArray,
+    keeps_camera: bool,
+    shape: tuple,
+    mask: NDArray,
+    out: NDArray,
+) -> None:
+    (left, top), (rows, columns, _), own = corner, moves.shape, corrections[MAX_TIME_OFFSET]
+    for y in range(rows):
+        for x in range(columns):
+            u, v = _place(to_view, left + x, top + y)
+            u, v = min(max(_pixel(u) - left, 0), columns - 1), min(max(_pixel(v) - top, 0), rows - 1)
+            dx, dy, dt = int(moves[v, u, 0]), int(moves[v, u, 1]), moves[v, u, 2]
+            across, down = _source(corrections[dt + MAX_TIME_OFFSET], left + u + dx, top + v + dy, shape)
+            own_x, own_y = _source(own, left + u, top + v, shape)
+            # From the frame's own pixel to the source, and then as much of the correction as is wanted.
+            share = 0 if keeps_camera else mask[y, x]
+            dx = across - own_x + ((own_x - left - x) * share + 127) // 255
+            dy = down - own_y + ((own_y - top - y) * share + 127) // 255
+            is_inside = 0 <= left + x + dx < shape[1] and 0 <= top + y + dy < shape[0]
+            if not (mask[y, x] and is_inside and max(abs(dx), abs(dy)) <= MAX_SPACE_OFFSET):
+                dx = dy = dt = 0
+            out[y, x, 0], out[y, x, 1], out[y, x, 2] = dx, dy, dt

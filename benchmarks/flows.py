@@ -10,7 +10,7 @@ from mdcore.flow import estimator
 from mdcore.frames.low_res import LowResFrame
 
 
-def dis(first: LowResFrame, second: LowResFrame, expected: Field | None = None) -> Field:
+def dis(first: LowResFrame, second: LowResFrame, noise: float, expected: Field | None = None) -> Field:
     """OpenCV's dense inverse search, on the same normalised pictures."""
     greys = (cv2.cvtColor(frame.normalised, cv2.COLOR_RGBA2GRAY) for frame in (first, second))
     return cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM).calc(*greys, None)

@@ -11,7 +11,7 @@ from mdcore.api import ArrayFootage
 from mdcore.camera.tracking import find_features
 from mdcore.camera.warp import register
 from mdcore.compute.guide import Guide, unpack
-from mdcore.compute.images import Field
+from mdcore.compute.images import Field, upsampled
 from mdcore.compute.tasks import running_tasks
 from mdcore.frames.checks import CheckedFootage
 from mdcore.geometry import whole_frame
@@ -20,10 +20,13 @@ from mdcore.settings import MAX_TIME_OFFSET, Resources, Settings
 from mdcore.solvers.guided.pipeline import Pipeline
 from mdcore.solvers.guided.solver import GuidedSolver
 from mdcore.solvers.kernels import CPU
+from mdcore.solvers.solve import make_plan
 from mdcore.tools.pictures import Rgb
 from mdcore.tools.report.colours import flow_colours, time_colours
+from mdcore.trend.consensus import Consensus
 from mdcore.trend.interpolate.spans import Span
 from mdcore.trend.keyframe.build import KeyAnalysis
+from mdcore.trend.patches import NODE_CELLS
 
 Pictures = Iterator[tuple[str, Rgb]]
 FULL_COLOUR = 8
@@ -46,7 +49,7 @@ def _analysis(found: KeyAnalysis, step: int) -> Pictures:
     own = int(np.argmin(np.abs(found.aligned.steps - step)))
     yield "flow-to-frame", _field(found.aligned.fields[own])
     yield "inlier-weight", _grey(found.aligned.inlier_weights[own])
-    for name, mask in vars(found.masks).items():
+    for name, mask in found.masks._asdict().items():
         yield f"mask-{name}", _grey(mask)
 
 
@@ -54,6 +57,12 @@ def _span(span: Span) -> Pictures:
     yield "keyframe-before", span.first.low_res.colour[..., :3]
     yield "keyframe-after", span.last.low_res.colour[..., :3]
     yield "flow-between-keyframes", _field(span.ahead)
+
+
+def _consensus(found: Consensus, shape: tuple[int, ...]) -> Rgb:
+    """The distance in time of the frame with the most weight."""
+    steps = np.subtract(found.sources, found.sources[0])[found.weights.argmax(0)]
+    return time_colours(upsampled(steps.astype(np.float32), NODE_CELLS, shape), MAX_TIME_OFFSET)
 
 
 def _rearrangement(found: Rearrangement) -> Pictures:
@@ -66,6 +75,7 @@ def _rearrangement(found: Rearrangement) -> Pictures:
 def stage_pictures(clip: Clip, settings: Settings, index: int) -> Pictures:
     """In the order of the stages."""
     footage = CheckedFootage(ArrayFootage(clip, settings), settings)
+    settings = make_plan(footage, settings).completed(settings)
     solver = GuidedSolver(settings)
     measuring = solver.first_pass(footage.shape, None)
     path = solver.camera_path(dict(measuring.run(footage, list(measuring.parts([index])), Resources())), footage.shape)
@@ -81,9 +91,11 @@ def stage_pictures(clip: Clip, settings: Settings, index: int) -> Pictures:
             yield "gain", _grey(gain.values.astype(np.float32) / 2)
         yield "corrected", _guide(pipeline.window.guides[index].result())
         yield "normalised", trend.low_res[index].result().normalised[..., :3]
-        yield from _analysis(trend.start_analysis(key).result(), index - key)
+        found = trend.start_analysis(key).result()
+        yield from _analysis(found, index - key)
         yield from _span(trend.spans[key].result())
-        yield "running-median", trend.medians[index].result().picture[..., :3]
+        yield "moving-weight", _grey(upsampled(trend.start(index).result().moving, NODE_CELLS, found.calm.shape))
+        yield "consensus-time", _consensus(trend.consensus[index].result(), found.calm.shape)
         yield from _rearrangement(pipeline.start(index).result())
 
 

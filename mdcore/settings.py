@@ -19,11 +19,12 @@ class _CommonSettings(BaseModel):
         default="default",
         description="draft is for quick looks and best for finals; paper is the method of Rubinstein et al. (2011).",
     )
-    time_scale: int = Field(
-        default=16,
+    time_scale: int | None = Field(
+        default=None,
         ge=2,
         le=64,
-        description="Changes that come and go within about this many frames are jitter; slower ones are kept.",
+        description="Changes that come and go within about this many frames are jitter; slower ones are kept. "
+        "Left out, 16, or less for a short clip that changes much.",
     )
     sway: int | None = Field(
         default=None,

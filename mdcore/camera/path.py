@@ -26,6 +26,9 @@ BLOCK = 48
 UNSEEN = 0.15
 """In cells: a correction that moves no corner further is left out, so that a still camera's pixels stay exact."""
 
+NEW_VIEW = 4
+"""In cells. Nothing is borrowed across a larger nudge, since flow would smear it out over time."""
+
 _CORNERS = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)])
 _X, _Y = _CORNERS.T
 _O = 0 * _X
@@ -54,7 +57,7 @@ def blocks_for(frames: Sequence[int], count: int) -> range:
 class _Correction(NamedTuple):
     corners: NDArray
     """Where the corners of the wanted view lie in the frame."""
-    is_nudged: bool = False
+    step: float
 
 
 class CameraPath:
@@ -73,9 +76,12 @@ class CameraPath:
             return None
         return self._between(*((it + 0.5) * self._cell - 0.5 for it in (self._corners, corners)))
 
-    def is_nudged(self, index: int) -> bool:
-        """Whether the wanted view steps between the frame before and this one."""
-        return not self._is_locked and self._steadied[(index + BLOCK // 2) // BLOCK][index].is_nudged
+    def step(self, index: int) -> float:
+        """In cells: how far a nudge moves the wanted view between the frame before and this one."""
+        return 0 if self._is_locked else self._steadied[(index + BLOCK // 2) // BLOCK][index].step
+
+    def is_new_view(self, index: int) -> bool:
+        return self.step(index) > NEW_VIEW
 
     def covered(self) -> Box:
         """The part of the wanted view that every frame shows."""
@@ -140,7 +146,7 @@ class CameraPath:
         for chain in self._chains(range(max(0, block - 1) * BLOCK, min((block + 1) * BLOCK, self._shape[0]))):
             fit = fit_trajectory(np.array(list(chain), float), self._trajectory(chain))
             for place, (index, pose) in enumerate(chain.items()):
-                out[index] = _Correction(self._seen_from(pose, fit.smooth[place]), place in fit.nudges)
+                out[index] = _Correction(self._seen_from(pose, fit.smooth[place]), fit.steps[place])
         return out
 
     def _steady(self, index: int) -> NDArray:

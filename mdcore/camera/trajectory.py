@@ -27,8 +27,8 @@ EASING = 4
 
 class Fit(NamedTuple):
     smooth: NDArray[np.float64]
-    nudges: list[int]
-    """The places of the first frames after each step."""
+    steps: NDArray[np.float64]
+    """For each frame: the size of the nudge that it is the first after, or 0."""
 
 
 def _shake(values: NDArray) -> tuple[NDArray, NDArray]:
@@ -93,20 +93,20 @@ def _eased(times: NDArray, values: NDArray) -> NDArray:
 
 def fit_trajectory(times: NDArray, values: NDArray) -> Fit:
     if len(times) < SHORTEST_PIECE:
-        return Fit(values, [])
+        return Fit(values, np.zeros(len(times)))
     axes, shake = _shake(values)
     values = values @ axes
-    scaled, smooth, nudges = _without_jolts(values, shake) / shake, np.empty_like(values), []
+    scaled, smooth, steps = _without_jolts(values, shake) / shake, np.empty_like(values), np.zeros(len(times))
     moves = np.diff(values, axis=0)
     least_step = max(LEAST_NUDGE, NUDGE_JUMPS * np.quantile(np.linalg.norm(moves - np.median(moves, 0), axis=1), 0.8))
     edges, arrival = _pieces(times, scaled), None
     for start, stop in pairwise(edges):
         piece = times[start:stop]
         curve = _fitted(piece, scaled[start:stop], np.array([piece[0] - 0.5, *piece, piece[-1] + 0.5])) * shake
-        if arrival is not None and np.linalg.norm(curve[0] - arrival) > least_step:
-            nudges.append(start)
+        if arrival is not None and (step := np.linalg.norm(curve[0] - arrival)) > least_step:
+            steps[start] = step
         smooth[start:stop], arrival = curve[1:-1], curve[-1]
-    for start, stop in pairwise((0, *nudges, len(times))):
+    for start, stop in pairwise((0, *np.flatnonzero(steps), len(times))):
         if any(start < edge < stop for edge in edges):
             smooth[start:stop] = _eased(times[start:stop], smooth[start:stop])
-    return Fit(smooth @ axes.T, nudges)
+    return Fit(smooth @ axes.T, steps)

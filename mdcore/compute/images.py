@@ -103,6 +103,11 @@ def _squared_error(first: NDArray, second: NDArray, out: NDArray) -> None:
         out[i] = total * np.float32(1 / 3)
 
 
+def high_pass(picture: Rgba) -> Rgba:
+    """Around middle grey."""
+    return cv2.addWeighted(picture, 1, blur(picture, 3), -1, 128)
+
+
 def local_rms(first: Rgba, second: Rgba) -> Plane:
     """The root mean square difference around each cell."""
     return np.sqrt(np.maximum(box_blur(local_mse(first, second, 7), 3), 0))

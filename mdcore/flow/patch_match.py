@@ -12,9 +12,6 @@ from mdcore.frames.low_res import NODE, RIM
 LOOK_AROUND = (0, 4, 2, 2, 3)
 """For each level from the finest: every offset this near is tried, since a thin stem is lost in the level above."""
 
-NOISE_SAD = 200
-"""The difference between two patches that show the same thing."""
-
 AGREEMENT, PARTING = 48, 12
 """A match must be twice as good to lie AGREEMENT cells from its neighbours in all. Each counts for up to PARTING."""
 
@@ -22,11 +19,11 @@ Moves = NDArray[np.int32]
 """node rows x node columns x (dx, dy)."""
 
 
-def match(first: list[Rgba], second: list[Rgba], expected: Field | None) -> Moves:
+def match(first: list[Rgba], second: list[Rgba], noise: float, expected: Field | None) -> Moves:
     """`expected` is a guess, at any resolution and in cells."""
     moves = np.zeros((*first[-1].shape[:2], 2), np.int32)
     for depth in reversed(range(len(first))):
-        pair = words(first[depth]), words(second[depth])
+        pair = words(first[depth]), words(second[depth]), round(2 * PATCH**2 * noise)  # what noise adds to a gap
         rows, columns = ((side - 2 * RIM) // NODE for side in pair[0].shape)
         moves = 2 * moves[:rows, :columns].repeat(2, 0).repeat(2, 1)[:rows, :columns]
         guessed = moves if expected is None else np.rint(cv2.resize(expected, (columns, rows)) / 2**depth)
@@ -49,7 +46,7 @@ def _cost(pair: tuple, top: int, left: int, move: tuple, neighbours: tuple) -> i
     discord = AGREEMENT
     for dx, dy in neighbours:
         discord += min(abs(dx - move[0]) + abs(dy - move[1]), PARTING)
-    return (_gap(pair, top, left, move) + NOISE_SAD) * discord
+    return (_gap(pair, top, left, move) + pair[2]) * discord
 
 
 @inline

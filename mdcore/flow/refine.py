@@ -14,8 +14,8 @@ F = np.float32
 ROUNDS = 3
 RELAXATIONS = 10
 
-NOISE_POWER, EDGE_POWER = 150, 0.3
-"""A cell's evidence is divided by its squared error, plus the first, plus the second times its squared gradient."""
+NOISE_POWER, EDGE_POWER = 66, 0.3
+"""A cell's evidence is divided by its squared error, plus these times the noise's variance and its squared gradient."""
 
 SMOOTHNESS, TEARING = 0.7, 0.6
 """How hard neighbouring nodes pull on each other, and how fast that fades with their squared difference."""
@@ -27,7 +27,7 @@ SHARED = np.array([0.15, 0.7, 0.15], F)
 """How a square's evidence is spread over the nodes that bend it."""
 
 
-def refine_mesh(ours: Rgba, theirs: Rgba, mesh: Field) -> Field:
+def refine_mesh(ours: Rgba, theirs: Rgba, noise: float, mesh: Field) -> Field:
     """The pictures are the finest levels of two pyramids, and `mesh` the flow at the nodes."""
     evidence = np.empty((5, *mesh.shape[:2]), F)
     for _ in range(ROUNDS):
@@ -35,7 +35,7 @@ def refine_mesh(ours: Rgba, theirs: Rgba, mesh: Field) -> Field:
         places += grid(*places.shape[:2])
         seen = cv2.remap(theirs, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         seen = cv2.copyMakeBorder(seen, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
-        _gather_evidence(words(ours), words(seen), evidence)
+        _gather_evidence(words(ours), words(seen), F(NOISE_POWER * noise**2), evidence)
         nodes = cv2.copyMakeBorder(mesh, 1, 1, 1, 1, cv2.BORDER_REPLICATE).transpose(2, 0, 1).copy()
         spread = np.array([cv2.sepFilter2D(plane, -1, SHARED, SHARED) for plane in evidence])
         mesh = cv2.merge(list(_relaxed(nodes, spread)[:, 1:-1, 1:-1]))
@@ -43,7 +43,7 @@ def refine_mesh(ours: Rgba, theirs: Rgba, mesh: Field) -> Field:
 
 
 @kernel
-def _gather_evidence(ours: NDArray, seen: NDArray, out: NDArray) -> None:
+def _gather_evidence(ours: NDArray, seen: NDArray, floor: float, out: NDArray) -> None:
     """Per square, the sums of Lucas and Kanade: xx, xy, yy, xt and yt. `seen` has a rim of one cell."""
     sums = np.empty((5, NODE * out.shape[2]), F)
     for row in range(out.shape[1]):
@@ -59,7 +59,7 @@ def _gather_evidence(ours: NDArray, seen: NDArray, out: NDArray) -> None:
                     gx, gy, gap = gx * F(0.25), gy * F(0.25), F(sub(byte(line[x + 1], c), byte(along[x + 1], c)))
                     xx, xy, yy = xx + gx * gx, xy + gx * gy, yy + gy * gy
                     xt, yt, error = xt + gx * gap, yt + gy * gap, error + gap * gap
-                weight = F(1) / (F(NOISE_POWER) + error + F(EDGE_POWER) * (xx + yy))
+                weight = F(1) / (floor + error + F(EDGE_POWER) * (xx + yy))
                 sums[0, x] += weight * xx
                 sums[1, x] += weight * xy
                 sums[2, x] += weight * yy

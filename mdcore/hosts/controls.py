@@ -55,6 +55,6 @@ def _table(size: Callable[[Settings], int | None]) -> dict[str, dict[int, int | 
     known = controls()
     scales = range(int(known["time_scale"]["minimum"] or 0), int(known["time_scale"]["maximum"] or 0) + 1)
     return {
-        preset: {scale: size(Settings.model_validate({"preset": preset, "time_scale": scale})) for scale in scales}
+        preset: {it: size(Settings.model_validate({"preset": preset, "time_scale": it or None})) for it in (0, *scales)}
         for preset in known["preset"]["choices"]
     }

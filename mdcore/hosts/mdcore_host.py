@@ -69,8 +69,9 @@ def controls() -> Dict[str, Dict[str, Any]]:
 
 
 def context_frames(preset: str, time_scale: int) -> Optional[int]:
-    """How many frames on each side bear on a solved one. None means the whole clip."""
-    check_limits(controls()["time_scale"], time_scale)
+    """How many frames on each side bear on a solved one. None means the whole clip. A time scale of 0 is left out."""
+    if time_scale:
+        check_limits(controls()["time_scale"], time_scale)
     return record()["context"][preset][str(time_scale)]
 
 

@@ -12,7 +12,7 @@ def report_camera(job: Job, indices: range, progress: Progress) -> Job:
     parts, layout, is_locked = StoredParts(job, indices), job.source.layout, job.settings.camera == "lock"
     if parts.missing(parts) or not (path := job.solver().camera_path(parts, job.source.shape)):
         return job
-    record = CameraRecord(nudges=[job.numbers[index] for index in indices if path.is_nudged(index)])
+    record = CameraRecord(nudges=[job.numbers[index] for index in indices if path.step(index)])
     if record.nudges and job.settings.camera == "steady":
         progress.note(
             f"The camera was nudged at frame{'s' * (len(record.nudges) > 1)} {spans(record.nudges)}, "

@@ -146,7 +146,8 @@ class Job(BaseModel):
 
     def solver_settings(self) -> Settings:
         values = self.settings.model_dump(include=set(Settings.model_fields))
-        return Settings.model_validate(values | {"cuts": [number - self.names.first for number in self.settings.cuts]})
+        cuts = [number - self.names.first for number in self.settings.cuts]
+        return self.plan.completed(Settings.model_validate(values | {"cuts": cuts}))
 
 
 def save_job(job: Job) -> None:

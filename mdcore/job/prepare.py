@@ -79,6 +79,8 @@ def prepare(
     for cut in settings.cuts:
         frame_indices(job, (cut, cut), "cuts")
     job = _as_measured_before(job) or _measured(job, clip, mask, resources)
+    if job.plan.time_scale:
+        progress.note(f"The time scale is {job.plan.time_scale} frames; --time-scale sets another.")
     return job, FileFootage(clip, job.tone, mask, outputs.removed)
 
 

@@ -21,10 +21,10 @@ MEDIAN_REACH = 6
 SPREADS = 5
 """A frame has no say in the slow light if it is this many usual frame-to-frame changes from that median."""
 
-WINDOWS = (65, 33, 17, 9)
+WINDOWS = (81, 41, 21)
 """In gain cells, from broad to fine: the sides of the windows that the change is fitted in."""
 
-EDGE = 0.1
+EDGE = 0.2
 """In brightness: the change may follow an edge in the picture that is higher than this, such as a skyline."""
 
 STEADY = (0.004, 0.01)

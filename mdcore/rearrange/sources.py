@@ -12,7 +12,7 @@ from mdcore.geometry import Displacement
 from mdcore.rearrange.search import search
 from mdcore.rearrange.target import Target, target_for
 from mdcore.rearrange.widen import widen
-from mdcore.trend.interpolate.render import Trend
+from mdcore.trend.render import Trend
 
 Search = Callable[[list[Guide], Target], Displacement]
 """`search`, on any device."""

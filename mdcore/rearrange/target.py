@@ -10,7 +10,7 @@ from mdcore.compute.cells import Planes, blended, to_fixed
 from mdcore.compute.guide import Guide
 from mdcore.compute.images import linstep, upsampled_weight
 from mdcore.settings import MAX_TIME_OFFSET
-from mdcore.trend.interpolate.render import Trend
+from mdcore.trend.render import Trend
 
 GRAIN_LEFT_BY_BLUR = (0.15, 0.075)
 """Grain vanishes under a blur, and sway and flicker do not: these shares of the threshold tell them apart."""

@@ -3,6 +3,7 @@
 from pydantic import BaseModel, ConfigDict, Field
 
 from mdcore.geometry import Box
+from mdcore.settings import Settings
 
 BLOCK_FRAMES, BLOCK_OVERLAP = 8, 2
 """Of best's belief propagation, in a new job."""
@@ -28,6 +29,12 @@ class Plan(BaseModel):
     active: Box | None = None
     """The mask is 0 outside this box in every frame."""
     blocks: Blocks = Blocks(side=256, overlap=4, frames=BLOCK_FRAMES, overlap_frames=BLOCK_OVERLAP)
+    time_scale: int | None = Field(default=None, ge=2)
+    """The one that was chosen, if the settings leave it out."""
     beta: float = 0.0
     cuts: tuple[int, ...] = ()
     """For paper: 1 / (2 x the mean squared difference of neighbours), and every cut, whether listed or found."""
+
+    def completed(self, settings: Settings) -> Settings:
+        """With what was left to be chosen."""
+        return settings.model_copy(update={"time_scale": settings.time_scale or self.time_scale})

@@ -59,7 +59,7 @@ def solve(
     `crop` must lie within the frame. Closing the iterator stops the work.
     `parts` are those of the solver's first pass. Left out, they are done first and kept in memory.
     """
-    checked, solver = CheckedFootage(footage, settings), solver_for(settings)
+    checked, solver = CheckedFootage(footage, settings), solver_for(plan.completed(settings))
     check_frames(indices, checked.shape)
     box = checked_crop(crop, checked.shape)
     if not len(indices):

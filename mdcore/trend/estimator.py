@@ -5,23 +5,24 @@ Keyframes are anchored to the clip, so a frame does not depend on which others a
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from itertools import compress
 from typing import NamedTuple
 
-import numpy as np
-
 from mdcore.compute.guide import Guide
+from mdcore.compute.images import Plane
 from mdcore.compute.tasks import FrameCache, Tasks
 from mdcore.frames.low_res import LowResFrame, low_res_frame, to_cells
+from mdcore.frames.noise import noise_level
 from mdcore.frames.window import GuideWindow
-from mdcore.trend.fallback.running_median import MEDIAN_FRAMES, RunningMedian, centre_reach, centred, running_median
-from mdcore.trend.interpolate.in_between import checked_midway
+from mdcore.trend.choice import consensus_lead
+from mdcore.trend.consensus import Consensus, Disagreement, disagreements, find_consensus
+from mdcore.trend.interpolate.in_between import in_between
 from mdcore.trend.interpolate.morph import morph
-from mdcore.trend.interpolate.render import Trend, trend_at
 from mdcore.trend.interpolate.spans import Span, link
 from mdcore.trend.keyframe.build import KeyAnalysis, Keyframe, analyse_window, make_keyframe
 from mdcore.trend.keyframe.reference import Reference, most_typical, steadier
 from mdcore.trend.merge import Merge, weighted_sums
+from mdcore.trend.patches import Patches, patches_of
+from mdcore.trend.render import Trend, trend_at
 
 
 class TrendSizes(NamedTuple):
@@ -53,9 +54,14 @@ class TrendEstimator:
     ) -> None:
         self._window, self._sizes, self._run, self._merge, self._morph = window, sizes, tasks.run, merge, morph
         self.low_res = FrameCache(lambda index: tasks.run(self._low_res, window.guides[index]))
-        self.medians = FrameCache(self._start_median)
+        self._noise = FrameCache(lambda it: tasks.run(noise_level, self._low_res_of(window.shot_around(it, 1, 1)[:2])))
+        self._patches = FrameCache(lambda it: tasks.run(lambda frame: patches_of(frame.colour), self.low_res[it]))
+        self._disagreements = FrameCache(self._start_disagreements)
+        self.consensus = FrameCache(self._start_consensus)
         self.keyframes = FrameCache(self._start_keyframe)
         self.spans = FrameCache(self._start_span)
+        self._leads = FrameCache(self._start_lead)
+        self._first_voter = 0
 
     def sources_of(self, index: int) -> list[int]:
         """The frames of `Trend.steps`."""
@@ -63,10 +69,13 @@ class TrendEstimator:
         return _by_nearness(self._window.shot_around(index, reach, reach), index)
 
     def start(self, index: int) -> Future[Trend]:
-        span, frames = self.spans[self.key_before(index)], self.sources_of(index)
-        guides, medians = [self._window.guides[frame] for frame in frames], [self.medians[frame] for frame in frames]
-        how = self._sizes.cell, self._morph
-        return self._run(trend_at, span, frames, guides, self.low_res[index], medians, *how, last=True)
+        """Ask in ascending order."""
+        first = self.key_before(index)
+        last, self._first_voter = self._key_after(first), first - self._sizes.time_scale
+        leads = [self._leads[frame] for frame in (first, (first + last) // 2, last)]
+        guides = [self._window.guides[frame] for frame in self.sources_of(index)]
+        given = self.spans[first], self.consensus[index], leads, guides, self.low_res[index]
+        return self._run(trend_at, *given, self._sizes.cell, self._morph, last=True)
 
     def move_past(self, index: int) -> int:
         """Drop what no later frame needs, and return the oldest guide that one does."""
@@ -76,9 +85,10 @@ class TrendEstimator:
         end = self._window.shot_around(last, 0, sizes.key_reach)[-1]
         oldest = min((min(last + sizes.key_spacing, end) + end - 3 * sizes.key_reach) // 2, index - sizes.source_reach)
         self.low_res.drop_before(oldest)
-        self.medians.drop_before(index - sizes.source_reach)
-        self.keyframes.drop_before(first)
-        self.spans.drop_before(first)
+        for voters in (self._noise, self._patches, self._disagreements):
+            voters.drop_before(self._first_voter)
+        for results in (self.consensus, self.keyframes, self.spans, self._leads):
+            results.drop_before(first)
         return oldest
 
     def key_before(self, index: int) -> int:
@@ -94,20 +104,43 @@ class TrendEstimator:
     def _low_res_of(self, frames: Sequence[int]) -> list[Future[LowResFrame]]:
         return [self.low_res[frame] for frame in frames]
 
-    def _start_median(self, index: int) -> Future[RunningMedian]:
-        scale = self._sizes.time_scale
-        window = self._window.shot_around(index, centre_reach(scale), centre_reach(scale))
-        near = list(compress(window, centred(np.array(window) - index, scale)))
-        return self._run(running_median, self.low_res[index], self._low_res_of(near))
+    def _voters(self, index: int) -> range:
+        return self._window.shot_around(index, self._sizes.time_scale, self._sizes.time_scale)
+
+    def _start_disagreements(self, index: int) -> Future[list[Disagreement]]:
+        back = min(self._sizes.time_scale + self._sizes.source_reach, index - self._first_voter)
+        earlier = self._window.shot_around(index, back, 0)[-2::-1]
+        patches, noises = [self._patches[frame] for frame in earlier], [self._noise[frame] for frame in earlier]
+        return self._run(disagreements, self._patches[index], patches, self._noise[index], noises)
+
+    def _start_consensus(self, index: int) -> Future[Consensus]:
+        voters, sources = self._voters(index), self.sources_of(index)
+
+        def consensus(tables: list[list[Disagreement]], own: Patches) -> Consensus:
+            return find_consensus(
+                sources, dict(zip(voters, tables, strict=True)), own.detail.shape, self._sizes.time_scale
+            )
+
+        return self._run(consensus, [self._disagreements[frame] for frame in voters], self._patches[index])
+
+    def _start_lead(self, index: int) -> Future[Plane]:
+        voters, first = self._voters(index), self.key_before(index)
+        is_key = index == first or index == self._key_after(first)
+
+        def lead(moving: Keyframe | Span, consensus: Consensus, patches: list[Patches], noise: float) -> Plane:
+            if isinstance(moving, Keyframe):
+                picture, flows = moving.low_res.colour, [moving.fields[frame] for frame in voters]
+            else:
+                now = in_between(moving, index, 1)
+                picture, flows = now.low_res, now.flows_to(voters)
+            frames = dict(zip(voters, patches, strict=True))
+            return consensus_lead(picture, dict(zip(voters, flows, strict=True)), consensus, frames, noise)
+
+        moving = self.keyframes[index] if is_key else self.spans[first]
+        return self._run(lead, moving, self.consensus[index], [self._patches[it] for it in voters], self._noise[index])
 
     def _start_span(self, first: int) -> Future[Span]:
-        last = self._key_after(first)
-        span, middle = self._run(link, self.keyframes[first], self.keyframes[last]), (first + last) // 2
-        frames = range(max(first + 1, middle - 2), min(last, middle + 3))
-        half = MEDIAN_FRAMES // 2  # nearer a shot's end than this, the median lags and is no judge
-        if len(frames) < 3 or len(self._window.shot_around(middle, half, half)) < MEDIAN_FRAMES:
-            return span
-        return self._run(checked_midway, span, frames, self._low_res_of(frames), [self.medians[i] for i in frames])
+        return self._run(link, self.keyframes[first], self.keyframes[self._key_after(first)])
 
     def _key_window(self, index: int, reach: int) -> range:
         window = self._window.shot_around(index, reach, reach)
@@ -123,7 +156,7 @@ class TrendEstimator:
             fields = [run(Reference.flow_to, reference, self.low_res[frame], frame - index) for frame in frames]
             return self._low_res_of(frames), fields, [frame - index for frame in frames]
 
-        reference = run(most_typical, self._low_res_of(nearest[:5]))
+        reference = run(most_typical, self._low_res_of(nearest[:5]), self._noise[index])
         for count in self._sizes.first_looks:
             reference = run(steadier, reference, *seen_from(reference, sorted(nearest[:count])), time_scale)
         part = slice(merged.start - window.start, merged.stop - window.start)
@@ -132,7 +165,7 @@ class TrendEstimator:
     def _start_keyframe(self, index: int) -> Future[Keyframe]:
         sizes = self._sizes
         merged = self._key_window(index, sizes.time_scale)
-        around = self._window.shot_around(index, sizes.key_spacing - 1, sizes.key_spacing - 1)
         found, guides = self.start_analysis(index), [self._window.guides[frame] for frame in merged]
-        medians, how = [self.medians[frame] for frame in around], (sizes.edge_frames, sizes.cell, self._merge)
-        return self._run(make_keyframe, index, found, guides, self._low_res_of(merged), around, medians, *how)
+        return self._run(
+            make_keyframe, index, found, guides, self._low_res_of(merged), sizes.edge_frames, sizes.cell, self._merge
+        )

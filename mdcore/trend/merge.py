@@ -22,9 +22,6 @@ WEIGHT_ONE = 4096
 SUMS = 6
 """Per pixel, weighted: red, green, blue, the weight itself, and the squared rounding of x and of y."""
 
-NUDGES = np.array([(-6, -2, 0), (-2, 6, 0), (2, -6, 0), (6, 2, 0)], np.int16)
-"""In subpixels: each axis gets a read in every quarter of a pixel."""
-
 
 def merge_warps(fields: NDArray, weights: NDArray, cell: int) -> Planes:
     """frames x (dx, dy, weight) x cell rows x cell columns."""
@@ -98,51 +95,36 @@ def _weighted_sums(
                 blur_y[x] += mul(weights[x], upright[x])
 
 
-def warped_median(guides: list[Guide], warps: Planes | None, cell: int, wanted: NDArray[np.uint8]) -> Guide:
-    """Of each colour, over the frames' nearest pixels; unwarped without guides. It is 0 where `wanted` is."""
+def warped_median(guides: list[Guide], warps: Planes, cell: int) -> Guide:
+    """Of each colour, over the frames' nearest pixels."""
     rows, columns = guides[0].shape
-    out, planes = np.zeros((rows, columns), np.uint32), np.empty((0, 3, 1, 1), np.int16) if warps is None else warps
-    frames = addresses(guides, (rows, columns), np.uint32)
-    _warped_median(frames, planes, placement(rows, cell), placement(columns, cell), wanted, out)
+    out = np.empty((rows, columns), np.uint32)
+    _warped_median(addresses(guides, out.shape, np.uint32), warps, placement(rows, cell), placement(columns, cell), out)
     return out
 
 
 @kernel
-def _warped_median(frames: NDArray, warps: Planes, down: NDArray, across: NDArray, wanted: NDArray, out: Guide) -> None:
+def _warped_median(frames: NDArray, warps: Planes, down: NDArray, across: NDArray, out: Guide) -> None:
     rows, columns = out.shape
     row_cache, sources = np.empty((len(frames), 2, 2, columns), np.int16), np.empty(columns, np.uint32)
-    places, words = np.empty(columns, np.uint32), np.empty(columns, np.uint32)
+    stack, middle = np.empty((len(frames), 3 * columns), np.uint16), np.empty(3 * columns, np.uint16)
+    words = np.empty(columns, np.uint32)
     for y in range(rows):
-        count, part = 0, down[2, y]
-        for x in range(columns):
-            places[count], sources[x] = x, y * columns + x
-            count += wanted[y, x] != 0
-        stack, middle = np.empty((len(frames), 3 * count), np.uint16), np.empty(3 * count, np.uint16)
         for i in range(len(frames)):
-            if len(warps):
-                above, below = widened_rows(warps[i, :2], y, down, across, row_cache[i])
-                for x in range(columns):
-                    dx, dy = lerp(above[0, x], below[0, x], part), lerp(above[1, x], below[1, x], part)
-                    sources[x] = add(mul(nearest(y, dy, rows), columns), nearest(x, dx, columns))
+            (above, below), part = widened_rows(warps[i, :2], y, down, across, row_cache[i]), down[2, y]
+            for x in range(columns):
+                dx, dy = lerp(above[0, x], below[0, x], part), lerp(above[1, x], below[1, x], part)
+                sources[x] = add(mul(nearest(y, dy, rows), columns), nearest(x, dx, columns))
             frame = frames[i]
-            for n in range(count):
-                words[n] = word_at(frame, sources[places[n]], words)
+            for x in range(columns):
+                words[x] = word_at(frame, sources[x], words)
             for channel in range(3):
-                levels = stack[i, channel * count :]
-                for n in range(count):
-                    levels[n] = level(words[n], channel)
+                levels = stack[i, channel * columns :]
+                for x in range(columns):
+                    levels[x] = level(words[x], channel)
         select_rank(stack, (len(frames) - 1) // 2, middle)
-        for n in range(count):
-            out[y, places[n]] = to_word(middle[n], middle[count + n], middle[2 * count + n])
-
-
-def smoothly_merged(guides: list[Guide], warps: Planes, cell: int, merge: Merge) -> Levels:
-    """For where one frame stands alone, whose nearest pixels would give jagged edges: each is read at four places."""
-    rounding = np.sqrt(merge(guides, warps, cell)[4:].clip(0), dtype=np.float32)
-    rounding *= SUBPIXELS * WEIGHT_ONE**0.5 - rounding  # now the variance of a bilinear read
-    sums = merge(guides * len(NUDGES), (warps + NUDGES[:, None, :, None, None]).reshape(-1, *warps.shape[1:]), cell)
-    sums[4:] = rounding
-    return unblurred(sums)
+        for x in range(columns):
+            out[y, x] = to_word(middle[x], middle[columns + x], middle[2 * columns + x])
 
 
 def unblurred(sums: NDArray[np.int32]) -> Levels:

@@ -28,7 +28,7 @@ class CorrectedWindow(Generic[Frame]):
     def __init__(
         self, footage: CheckedFootage[Frame], settings: Settings, path: CameraPath, region: Box, tasks: Tasks
     ) -> None:
-        self._input = FrameWindow(footage, settings, tasks, path.is_nudged)
+        self._input = FrameWindow(footage, settings, tasks, path.is_new_view)
         self.count, self.shot_around = self._input.count, self._input.shot_around
         self._footage, self._settings, self._region, self._run = footage, settings, region, tasks.run
         self._relit = footage.relit if settings.deflicker != "off" else None

@@ -23,11 +23,12 @@ from mdcore.solvers.guided.presets import (
     key_spacing,
     largest_sway,
     search_reach,
+    time_scale,
     trend_reach,
 )
 from mdcore.solvers.kernels import Device
 from mdcore.trend.estimator import TrendEstimator, TrendSizes
-from mdcore.trend.interpolate.render import Trend
+from mdcore.trend.render import Trend
 
 
 class Pipeline(Generic[Frame]):
@@ -43,7 +44,7 @@ class Pipeline(Generic[Frame]):
         spent, cell = effort(settings), cell_size(footage.shape, settings)
         sizes = TrendSizes(
             cell=cell,
-            time_scale=settings.time_scale,
+            time_scale=time_scale(settings),
             key_spacing=key_spacing(settings),
             key_reach=key_reach(settings),
             source_reach=search_reach(settings),

@@ -6,7 +6,7 @@ from mdcore.frames.cuts import WITNESSES
 from mdcore.geometry import Box, Shape, grown, whole_frame
 from mdcore.settings import MAX_SPACE_OFFSET, MAX_TIME_OFFSET, Settings
 from mdcore.solvers.plan import BLOCK_FRAMES, BLOCK_OVERLAP
-from mdcore.trend.fallback.running_median import centre_reach
+from mdcore.trend.time_scale import USUAL_TIME_SCALE
 
 _LONGEST_IN_CELLS = 32_766
 """OpenCV warps nothing longer."""
@@ -41,6 +41,11 @@ def effort(settings: Settings) -> Effort:
     return EFFORTS.get(settings.preset, DEFAULT)
 
 
+def time_scale(settings: Settings) -> int:
+    """Until one has been chosen, the longest that may be."""
+    return settings.time_scale or USUAL_TIME_SCALE
+
+
 def cell_size(shape: Shape, settings: Settings) -> int:
     return max(-(-max(shape[1:]) // _LONGEST_IN_CELLS), round((shape[1] * shape[2] / effort(settings).cells) ** 0.5))
 
@@ -51,17 +56,17 @@ def largest_sway(shape: Shape, settings: Settings) -> int:
 
 def key_spacing(settings: Settings) -> int:
     """Keys fall on multiples of this, and on each shot's first and last frames. Work splits best at keys."""
-    return max(1, settings.time_scale // 2)
+    return max(1, time_scale(settings) // 2)
 
 
 def key_reach(settings: Settings) -> int:
     """The frames each way that a key looks at. At the end of a shot it looks half as far again the other way."""
-    return settings.time_scale * effort(settings).reach
+    return time_scale(settings) * effort(settings).reach
 
 
 def search_reach(settings: Settings) -> int:
     """The frames each way that pixels are copied from."""
-    return min(effort(settings).search_frames, settings.time_scale)
+    return min(effort(settings).search_frames, time_scale(settings))
 
 
 def block_reach(settings: Settings) -> int:
@@ -71,14 +76,12 @@ def block_reach(settings: Settings) -> int:
 
 def light_reach(settings: Settings) -> int:
     """The frames each way that a frame's slow light is found from."""
-    return settings.time_scale
+    return time_scale(settings)
 
 
 def trend_reach(settings: Settings) -> int:
     """The frames each way that the trend at a frame is made from."""
-    through_keys = key_spacing(settings) + key_reach(settings) * 3 // 2
-    through_medians = max(2 * key_spacing(settings), search_reach(settings)) + centre_reach(settings.time_scale)
-    return max(through_keys, through_medians)
+    return key_spacing(settings) + key_reach(settings) * 3 // 2 + 1
 
 
 def context_frames(settings: Settings) -> int:

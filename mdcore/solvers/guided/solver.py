@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from mdcore.camera.path import CameraPath
 from mdcore.camera.warp import Corrections, in_own_view, to_input
 from mdcore.compute.memory import LIBRARY_BYTES
-from mdcore.compute.tasks import Tasks
+from mdcore.compute.tasks import Tasks, in_order
 from mdcore.compute.tone import Encoding, Tone, measure_tone
 from mdcore.frames.checks import CheckedFootage
 from mdcore.frames.cuts import WITNESSES
@@ -36,6 +36,7 @@ from mdcore.solvers.guided.presets import (
 from mdcore.solvers.guided.refine import Refined
 from mdcore.solvers.plan import Plan
 from mdcore.solvers.protocol import Parts, Solved, Sources, Stream
+from mdcore.trend.time_scale import sample_frames, thumbnail_of, time_scale_for
 
 
 @dataclass
@@ -51,7 +52,13 @@ class GuidedSolver:
         return measure_tone(samples, encoding, curve)
 
     def plan(self, footage: Footage, active: Box | None, resources: Resources) -> Plan:
-        return Plan(active=active)
+        if self.settings.time_scale:
+            return Plan(active=active)
+        samples = sample_frames(footage.shape[0])
+        distinct = sorted(set(samples))
+        read = in_order(lambda index: thumbnail_of(footage.proxy(footage.read(index))), distinct, resources.threads)
+        thumbnails = dict(zip(distinct, read, strict=True))
+        return Plan(active=active, time_scale=time_scale_for(footage.shape[0], [thumbnails[it] for it in samples]))
 
     def context_frames(self) -> int:
         return context_frames(self.settings)

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from mdcore.compute.images import Field, Plane, Rgba, blur, box_blur, local_mse, median, warp, wiener_gain
+from mdcore.compute.images import Field, Plane, blur, box_blur, local_mse, median, warp, wiener_gain
 from mdcore.compute.jit import kernel
 from mdcore.flow.fields import composed, forward_splat
 from mdcore.frames.low_res import LowResFrame
-from mdcore.trend.fallback.running_median import CENTRE_REACH, centred
 from mdcore.trend.keyframe.regression import LONG_BANDS, line_weights, linear_paths
 
 F = np.float32
@@ -24,12 +23,8 @@ TIME_SIGMA = 0.8
 BEND, BEND_AREA = 1.2, 14
 """A path bends if it departs from a longer one by this many times its own variance, over this many cells."""
 
-RIDGE = 1.0
-"""Flicker tilts a line by chance, so its slope is held back by this much for each squared level of usual error."""
-
-SPREAD_TOLERANCE = 4
-GRAIN_TOLERANCE = 40
-"""An inlier weight falls to an eighth when the squared error is this many times the usual one, plus this much."""
+SPREAD_TOLERANCE, NOISE_TOLERANCE = 4, 18
+"""In usual squared errors, and variances of the noise: at their sum, an inlier weight has fallen to an eighth."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +49,7 @@ def align(
     steps: list[int],
     merged: slice,
     time_scale: int,
-    still: Plane,
+    noise: float,
 ) -> Alignment:
     """For the frames `merged`; any others help to find where things rest.
 
@@ -62,8 +57,11 @@ def align(
     """
     times, stack = np.array(steps, F), np.array(fields)
     pictures = np.array([warp(low_res.colour, field) for low_res, field in zip(low_res_frames, fields, strict=True)])
-    centre = median(pictures[centred(times, time_scale)])
-    inlier_weights, usual = _inlier_weights(pictures, centre, stack, times, time_scale, still)
+    near = nearest_frames(steps, time_scale)
+    centre = median(pictures[near])
+    inlier_weights = np.array([local_mse(picture, centre, 3) for picture in pictures])
+    usual = median(inlier_weights[near])
+    _weigh(inlier_weights, usual * F(SPREAD_TOLERANCE) + F(NOISE_TOLERANCE * noise**2), stack)
     del pictures
     found = np.array([np.minimum(box_blur(plane, 5), F(FOUND)) for plane in inlier_weights])
     time_weights = np.exp(F(-0.5) * (times[merged] / F(TIME_SIGMA * time_scale)) ** 2)
@@ -79,18 +77,15 @@ def align(
     back = -forward_splat(rest, local_mse(centre, blur(centre, 2), 3), 1)
     for plane in inlier_weights:
         plane[:] = warp(plane, back)
-    weights = line_weights(inlier_weights, times, time_weights, 1 + blur(usual, 4) * F(RIDGE))
+    # Flicker tilts a line by chance, so its slope is held back by the usual error.
+    weights = line_weights(inlier_weights, times, time_weights, 1 + blur(usual, 4))
     return Alignment(times, composed(back, fields[merged]), inlier_weights, weights, warp(path.velocity, back))
 
 
-def _inlier_weights(
-    pictures: NDArray, centre: Rgba, fields: NDArray, times: NDArray, time_scale: int, still: Plane
-) -> tuple[NDArray, Plane]:
-    errors = np.array([local_mse(picture, centre, 3) for picture in pictures])
-    usual = median(errors[centred(times, time_scale) | (np.abs(times) <= time_scale * CENTRE_REACH)])
-    # In a still place, a large usual error means a lasting change nearby, and its two sides must not be mixed.
-    _weigh(errors, usual * F(SPREAD_TOLERANCE) * (1 - still) + F(GRAIN_TOLERANCE), fields)
-    return errors, usual
+def nearest_frames(steps: list[int], time_scale: int) -> NDArray[np.bool_]:
+    """Which frames to take a median of: about a time scale of them."""
+    distances = np.abs(steps)
+    return distances <= np.sort(distances)[min(len(steps) - 1, time_scale)]
 
 
 @kernel

@@ -7,27 +7,27 @@ from numpy.typing import NDArray
 
 from mdcore.compute.cubic import spaced_out
 from mdcore.compute.guide import Guide
-from mdcore.compute.images import Field, Plane, blur
+from mdcore.compute.images import Field, Plane, scaled
 from mdcore.compute.int32 import narrow, to_word
 from mdcore.compute.jit import kernel
 from mdcore.frames.low_res import LowResFrame, low_res_frame, to_cells
-from mdcore.settings import MAX_TIME_OFFSET
-from mdcore.trend.fallback.change_detection import lasting_places, mangled_places
-from mdcore.trend.fallback.running_median import RunningMedian, centred
-from mdcore.trend.keyframe.align import Alignment, align
+from mdcore.trend.blend import weighted_mean
+from mdcore.trend.keyframe.align import Alignment, align, nearest_frames
+from mdcore.trend.keyframe.calm import calmness
+from mdcore.trend.keyframe.edges import restore_edges
 from mdcore.trend.keyframe.flow_confidence import MotionMasks, pin_static, regularise
 from mdcore.trend.keyframe.reference import Reference
-from mdcore.trend.keyframe.stillness import calmness, jerks, stillness
-from mdcore.trend.keyframe.texture import restore_edges, restore_texture
+from mdcore.trend.keyframe.single_frame import choose_single_frames, rigid_fields
 from mdcore.trend.merge import Levels, Merge, merge_warps, unblurred
 
 
 @dataclass(frozen=True)
 class KeyAnalysis:
-    """All that is found on cells about the frames around a key."""
+    """All that is found on cells about the frames around a keyframe."""
 
     aligned: Alignment
     masks: MotionMasks
+    noise: float
     calm: Plane
 
 
@@ -35,61 +35,63 @@ class KeyAnalysis:
 class Keyframe:
     index: int
     picture: NDArray[np.int64]
-    """Three levels to a word, LANE_BITS apart: room to weigh all three with one multiplication."""
+    """As `spaced_out` gives it."""
     low_res: LowResFrame
     fields: dict[int, Field]
-    """For each frame that pixels may come from: where each cell of the picture is found there."""
+    """For each frame that was merged: where each cell of the picture is found there."""
     velocity: Field
-    masks: MotionMasks
+    static: Plane
+    noise: float
     calm: Plane
-    lasting: Plane
-    """1 where the running median does better."""
 
 
 def analyse_window(
     reference: Reference,
-    low_res_frames: list[LowResFrame],
+    frames: list[LowResFrame],
     fields: list[Field],
     steps: list[int],
     merged: slice,
     time_scale: int,
 ) -> KeyAnalysis:
     """The fields lead from `reference` to each frame. The rest is as for `align`."""
-    jerks_at_rest, near = (
-        jerks([low_res.smooth for low_res in low_res_frames[merged]]),
-        centred(np.array(steps), time_scale),
-    )
-    masks = pin_static(reference.low_res, low_res_frames, fields, merged, near, stillness(jerks_at_rest))
+    noise = reference.noise
+    masks = pin_static(reference.low_res, frames, fields, nearest_frames(steps, time_scale), noise)
     regularise(fields, masks.unmatched)
-    aligned = align(low_res_frames, fields, steps, merged, time_scale, masks.still)
-    return KeyAnalysis(aligned, masks, calmness(jerks_at_rest, low_res_frames[merged], steps[merged], aligned.velocity))
+    aligned = align(frames, fields, steps, merged, time_scale, noise)
+    return KeyAnalysis(aligned, masks, noise, calmness(frames[merged], steps[merged], aligned.velocity, noise))
 
 
 def make_keyframe(
     index: int,
     found: KeyAnalysis,
     guides: list[Guide],
-    low_res_frames: list[LowResFrame],
-    around: range,
-    medians: list[RunningMedian],
+    frames: list[LowResFrame],
     edge_frames: int,
     cell: int,
     merge: Merge,
 ) -> Keyframe:
-    """`guides` and `low_res_frames` are of the frames that are merged, and `medians` of those `around` the key."""
-    aligned, masks = found.aligned, found.masks
-    window = [index + int(step) for step in aligned.steps]
+    """`guides` and `frames` are those that are merged."""
+    aligned = found.aligned
     levels = unblurred(merge(guides, merge_warps(aligned.fields, aligned.weights, cell), cell))
     restore_edges(levels, guides, aligned, edge_frames, cell)
-    steady, near = blur(to_cells(_rounded(levels), cell), 1), [window.index(frame) for frame in around]
-    frames = [low_res_frames[i] for i in near], [aligned.fields[i] for i in near], medians
-    lasting = lasting_places(steady, masks.moving, *frames, [frame - index for frame in around])
-    lasting = np.maximum(lasting, mangled_places(steady, *frames))
-    restore_texture(levels, guides, low_res_frames, aligned, masks, cell, merge)
-    guide, reach = _rounded(levels), max(MAX_TIME_OFFSET, len(around) // 2)
-    fields = {frame: aligned.fields[i].copy() for i, frame in enumerate(window) if abs(frame - index) <= reach}
+    guide, rigid = _rounded(levels), rigid_fields(aligned, cell)
+    single, fields = choose_single_frames(to_cells(guide, cell), frames, aligned, rigid, found.noise), aligned.fields
+    if len(single.places):
+        share = single.weights.sum(0)
+        shown = [_shifted(guides[i], *np.rint(rigid[i] * cell).astype(int)) for i in single.places]
+        guide = weighted_mean([guide, *shown], np.array([1 - share, *single.weights]), cell)
+        fields = np.array([field + scaled(shift - field, share) for field, shift in zip(fields, rigid, strict=True)])
+    by_frame = {index + int(step): field for step, field in zip(aligned.steps, fields, strict=True)}
     low_res = low_res_frame(to_cells(guide, cell))
-    return Keyframe(index, spaced_out(guide), low_res, fields, aligned.velocity, masks, found.calm, lasting)
+    return Keyframe(
+        index, spaced_out(guide), low_res, by_frame, aligned.velocity, found.masks.static, found.noise, found.calm
+    )
+
+
+def _shifted(guide: Guide, dx: int, dy: int) -> Guide:
+    """out(p) = guide(p + (dx, dy))."""
+    rows, columns = (np.clip(np.arange(size) + by, 0, size - 1) for size, by in zip(guide.shape, (dy, dx), strict=True))
+    return np.ascontiguousarray(guide[rows][:, columns]) if dx or dy else guide
 
 
 @kernel

@@ -11,45 +11,41 @@ from mdcore.compute.int32 import byte
 from mdcore.compute.jit import kernel
 from mdcore.flow import estimator
 from mdcore.frames.low_res import NODE, LowResFrame, low_res_frame
-from mdcore.trend.fallback.running_median import centred
-from mdcore.trend.keyframe.align import align
-from mdcore.trend.keyframe.flow_confidence import isolated, pin_static, regularise
+from mdcore.settings import MAX_TIME_OFFSET
+from mdcore.trend.keyframe.align import align, nearest_frames
+from mdcore.trend.keyframe.flow_confidence import pin_static
 
 F = np.float32
-
-GUESS_FROM = 8
-"""In frames. From this far away a growing tip is hard to find without a guess."""
 
 
 @dataclass(frozen=True)
 class Reference:
     low_res: LowResFrame
+    noise: float
     velocity: Field | None = None
-    """The slow motion at the flow's nodes, in cells per frame."""
+    """The slow motion at the flow's nodes, in cells per frame. From afar, a growing tip is hard to find without it."""
 
     def flow_to(self, frame: LowResFrame, step: int) -> Field:
-        guess = None if self.velocity is None or abs(step) < GUESS_FROM else self.velocity * F(step)
-        return estimator.optical_flow(self.low_res, frame, guess)
+        guess = None if self.velocity is None or abs(step) < MAX_TIME_OFFSET else self.velocity * F(step)
+        return estimator.optical_flow(self.low_res, frame, self.noise, guess)
 
 
-def most_typical(low_res_frames: list[LowResFrame]) -> Reference:
+def most_typical(frames: list[LowResFrame], noise: float) -> Reference:
     """The one nearest to all the others, so that a dark or blocked frame is never what the rest are aligned to."""
-    gaps = [sum(cv2.norm(one.colour, other.colour, cv2.NORM_L1) for other in low_res_frames) for one in low_res_frames]
-    return Reference(low_res_frames[int(np.argmin(gaps))])
+    gaps = [sum(cv2.norm(one.colour, other.colour, cv2.NORM_L1) for other in frames) for one in frames]
+    return Reference(frames[int(np.argmin(gaps))], noise)
 
 
 def steadier(
-    reference: Reference, low_res_frames: list[LowResFrame], fields: list[Field], steps: list[int], time_scale: int
+    reference: Reference, frames: list[LowResFrame], fields: list[Field], steps: list[int], time_scale: int
 ) -> Reference:
     """A merge of these frames: free of passers-by, and near its resting place. `fields` lead to them."""
-    nowhere, every = np.zeros(fields[0].shape[:2], F), slice(None)
-    masks = pin_static(reference.low_res, low_res_frames, fields, every, centred(np.array(steps), time_scale), nowhere)
-    regularise(fields, isolated(masks.unmatched))  # a whole thicket would become a blur that no frame can be aligned to
-    aligned = align(low_res_frames, fields, steps, every, time_scale, nowhere)
-    pictures = [warp(s.colour, field, cv2.INTER_CUBIC) for s, field in zip(low_res_frames, aligned.fields, strict=True)]
+    pin_static(reference.low_res, frames, fields, nearest_frames(steps, time_scale), reference.noise)
+    aligned = align(frames, fields, steps, slice(None), time_scale, reference.noise)
+    pictures = [warp(it.colour, field, cv2.INTER_CUBIC) for it, field in zip(frames, aligned.fields, strict=True)]
     out = np.empty_like(pictures[0])
     _blend(words(np.array(pictures)), aligned.weights, out)
-    return Reference(low_res_frame(out), downsampled(aligned.velocity, NODE))
+    return Reference(low_res_frame(out), reference.noise, downsampled(aligned.velocity, NODE))
 
 
 @kernel

@@ -1,0 +1,44 @@
+"""Blend guides that already lie in one view, at full size."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mdcore.compute.cells import Planes, lerp, placement, to_fixed, widened_rows
+from mdcore.compute.guide import Guide
+from mdcore.compute.int32 import add, level, mul, narrow, to_word
+from mdcore.compute.jit import kernel
+from mdcore.compute.pointers import addresses, word_at
+
+WEIGHT_ONE = 256
+
+
+def weighted_mean(guides: list[Guide], weights: NDArray, cell: int) -> Guide:
+    """With a plane of weights for each guide, on squares of `cell` pixels. They sum to about 1."""
+    (rows, columns), planes = guides[0].shape, to_fixed(weights, WEIGHT_ONE)
+    used, out = np.flatnonzero(planes.any((1, 2))), np.empty((rows, columns), np.uint32)
+    frames = addresses([guides[i] for i in used], out.shape, np.uint32)
+    _weighted_mean(frames, planes[used], placement(rows, cell), placement(columns, cell), out)
+    return out
+
+
+@kernel
+def _weighted_mean(frames: NDArray, weights: Planes, down: NDArray, across: NDArray, out: Guide) -> None:
+    rows, columns = out.shape
+    row_cache, sums = np.empty((2, len(frames), columns), np.int16), np.empty((4, columns), np.int32)
+    red, green, blue, total = sums[0], sums[1], sums[2], sums[3]
+    for y in range(rows):
+        (above, below), part = widened_rows(weights, y, down, across, row_cache), down[2, y]
+        sums[:] = 0
+        for i in range(len(frames)):
+            start = frames[i] + 4 * y * columns
+            for x in range(columns):
+                weight, word = lerp(above[i, x], below[i, x], part), word_at(start, x, out)
+                red[x], green[x] = add(red[x], mul(weight, level(word, 0))), add(green[x], mul(weight, level(word, 1)))
+                blue[x], total[x] = add(blue[x], mul(weight, level(word, 2))), add(total[x], weight)
+        for x in range(columns):
+            share, half = np.float32(1) / np.float32(max(total[x], 1)), np.float32(0.5)
+            out[y, x] = to_word(
+                narrow(np.float32(red[x]) * share + half),
+                narrow(np.float32(green[x]) * share + half),
+                narrow(np.float32(blue[x]) * share + half),
+            )

@@ -1,1 +1,0 @@
-"""The running median, and where it stands in for the keyframes."""

@@ -1,0 +1,45 @@
+"""Pictures as the candidates are compared: on nodes of two cells each way, patch by patch."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from mdcore.compute.images import Plane, Rgba, blur, downsampled, local_mse
+
+NODE_CELLS = 2
+
+PATCH_SIGMA = 1.4
+"""In nodes: the size of a patch."""
+
+TOLERANCE = 20
+"""In variances of the noise: a frame that differs from a patch by this much bears it out by half."""
+
+
+@dataclass(frozen=True)
+class Patches:
+    colour: Rgba
+    detail: Plane
+    """The brightness, less its surroundings'."""
+    contrast: Plane
+    """The root mean square of that, in 8-bit levels."""
+
+
+def patches_of(picture: Rgba, cells: int = NODE_CELLS) -> Patches:
+    """`picture` has so many pixels to a node."""
+    colour = downsampled(picture, cells)
+    grey = cv2.transform(colour.astype(np.float32), np.array([[1, 1, 1, 0]]) / 3)
+    detail = grey - blur(grey, 3)
+    return Patches(colour, detail, np.sqrt(blur(detail * detail, PATCH_SIGMA)))
+
+
+def patch_error(first: Rgba, second: Rgba) -> Plane:
+    """In squared 8-bit levels."""
+    return blur(local_mse(first, second, 1), PATCH_SIGMA)
+
+
+def outlier_weight(error: NDArray, noise: float) -> NDArray:
+    """From 0 where a `patch_error` is only noise, to 1 where the patches show different things."""
+    squared = np.square(error / np.float32(TOLERANCE * noise**2))
+    return squared / (1 + squared)

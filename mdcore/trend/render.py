@@ -1,0 +1,57 @@
+"""The trend at one frame, at full size: the moving candidate and the consensus, each where it was chosen."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from mdcore.compute.cells import SUBPIXELS, Planes, to_fixed
+from mdcore.compute.guide import Guide
+from mdcore.compute.images import Plane, blur, box_blur, linstep, upsampled
+from mdcore.frames.low_res import LowResFrame, to_cells
+from mdcore.trend.blend import weighted_mean
+from mdcore.trend.choice import moving_weight
+from mdcore.trend.consensus import Consensus
+from mdcore.trend.interpolate.in_between import in_between
+from mdcore.trend.interpolate.spans import Span
+from mdcore.trend.patches import NODE_CELLS
+
+
+@dataclass(frozen=True)
+class Trend:
+    picture: Guide
+    steps: list[int]
+    """The frames that pixels may come from, by their distance in time, nearest first."""
+    scene_points: Planes
+    """steps x (dx, dy) x cells: where each point of the picture lies in each nearby frame, in subpixels."""
+    calm: Plane
+    """1 where the frame has no jitter to remove."""
+    departure: Plane
+    """How far the frame is from the picture once grain is blurred away, in 8-bit levels."""
+    moving: Plane
+    """On nodes: the weight of the moving candidate. The rest is the consensus."""
+
+
+def trend_at(
+    span: Span,
+    consensus: Consensus,
+    leads: list[Plane],
+    guides: list[Guide],
+    own: LowResFrame,
+    cell: int,
+    morph: Callable[..., Guide],
+) -> Trend:
+    """At the first of the consensus's sources, whose `guides` these are. `leads` are as for `moving_weight`."""
+    index = consensus.sources[0]
+    now, weight = in_between(span, index, cell), moving_weight(leads, span.part(index))
+    moving = morph(span.first.picture, span.last.picture, now.controls, cell)
+    picture = weighted_mean([moving, *guides], np.array([weight, *consensus.weights * (1 - weight)]), NODE_CELLS * cell)
+    difference = blur(cv2.subtract(blur(to_cells(picture, cell), 1), own.smooth, dtype=cv2.CV_32F), 2)
+    departure = np.sqrt(box_blur(np.einsum("yxc,yxc->yx", difference[..., :3], difference[..., :3]), 5).clip(0) / 3)
+    follows = upsampled(linstep(weight, 0.25, 0.5), NODE_CELLS, departure.shape)  # the consensus stays where it is
+    scale = cv2.merge([follows * np.float32(cell * SUBPIXELS)] * 2)
+    scene_points = np.empty((len(guides), 2, *departure.shape), np.int16)
+    for flow, planes in zip(now.flows_to(consensus.sources), scene_points, strict=True):
+        cv2.split(to_fixed(flow, scale), list(planes))
+    return Trend(picture, [frame - index for frame in consensus.sources], scene_points, now.calm, departure, weight)

@@ -106,4 +106,24 @@ def nightfall(shot: Shot) -> Pairs:
         yield pair
 
 
-HARD_SCENES = {scene.__name__: scene for scene in (thicket, sway, linger, parallax, nightfall)}
+NUDGES = {0.35: (9, -4, 0.5), 0.7: (-6, 8, -0.8)}
+"""By the share of the shot at which it comes: x and y in units, and degrees."""
+
+
+def nudged(shot: Shot) -> Pairs:
+    """A tripod that shakes and turns a little is nudged twice, for good, under wind and a stop of flicker."""
+    picture, reach = shot.backdrop(), shot.patches()
+    x, y = shot.x - shot.width / 2, shot.y - shot.height / 2
+
+    def seen(pose: Image, gust: tuple[Image | int, Image | int]) -> Image:
+        cos, sin = np.cos(np.radians(pose[2])), np.sin(np.radians(pose[2]))
+        dx, dy = (cos - 1) * x - sin * y + pose[0] * shot.unit, sin * x + (cos - 1) * y + pose[1] * shot.unit
+        return shot.view(picture, dx + gust[0], dy + gust[1])
+
+    for t in range(shot.frames):
+        pose = np.sum([(0, 0, 0), *(nudge for when, nudge in NUDGES.items() if t >= when * shot.frames)], axis=0)
+        shaken = seen(pose + shot.rng.normal(0, (1.5, 1.5, 0.15)), shot.gust(0.4 * reach))
+        yield shaken * 2 ** (shot.rng.uniform(-0.5, 0.5) / 2.2), seen(pose, (0, 0))
+
+
+HARD_SCENES = {scene.__name__: scene for scene in (thicket, sway, linger, parallax, nightfall, nudged)}

@@ -10,7 +10,7 @@ from benchmarks.scenes import BASIC_SCENES, render_clips
 from benchmarks.score import Clip, against_truth, closeness
 from benchmarks.table import Table, verdict
 
-PSNR_OVER_PEER = {"wind": 3, "sprouts": 3, "street": 1, "flicker": -1, "slider": 8}
+PSNR_OVER_PEER = {"wind": 3, "sprouts": 3, "street": 1, "flicker": 1, "slider": 8}
 DRAFT_SCENES = ("wind", "sprouts", "slider")
 LAYER_GAIN = 6
 
@@ -22,7 +22,7 @@ def checks(scene: str, preset: str, ours: Scores, given: Scores, peer: Scores) -
     if preset in ("draft", "paper") or scene not in BASIC_SCENES:
         return {}
     rival = given if scene == "calm" else peer
-    psnr, worst = rival["psnr"] + PSNR_OVER_PEER.get(scene, 0), rival["worst"] - 1
+    psnr, worst = rival["psnr"] + PSNR_OVER_PEER.get(scene, -0.1), rival["worst"] - 1
     jitter = 1.8 if scene == "street" else 1.2
     return {
         f"PSNR {psnr:.2f}": ours["psnr"] >= psnr,

@@ -16,6 +16,7 @@ from mdcore.frames.checks import checked_crop
 from mdcore.geometry import Box, Displacement
 from mdcore.light.gain import Gain, relit
 from mdcore.rearrange.gather import gather
+from mdcore.rearrange.vote import FILTERS
 from mdcore.settings import MAX_TIME_OFFSET, Resources, Settings
 from mdcore.solvers.protocol import Solved
 from mdcore.solvers.solve import make_plan, solve, solver_for
@@ -139,12 +140,20 @@ def denoise(
 
 
 def apply(
-    displacement: NDArray[np.integer], layer: Clip, *, first: int = 0, gain: Mapping[int, Gain] | None = None
+    displacement: NDArray[np.integer],
+    layer: Clip,
+    *,
+    first: int = 0,
+    gain: Mapping[int, Gain] | None = None,
+    filter: str = "exact",
 ) -> NDArray:
     """Gather another layer of the same shot through a displacement, whose first frame is the layer's frame `first`.
 
     With the `gain` of the same result, the layer's colours are deflickered too.
+    The `filter` "smooth" lets neighbours' sources vote, for a soft matte.
     """
+    if filter not in FILTERS:
+        raise MdcoreError(f"filter is {filter!r}; give one of {', '.join(FILTERS)}.")
     displacement, layer = _as_array(displacement, "The displacement"), _as_clip(layer)
     if displacement.shape[1:] != (*layer[0].shape[:2], 3):
         raise MdcoreError(
@@ -159,5 +168,5 @@ def apply(
     for index, offsets in enumerate(displacement, first):
         near = range(max(0, index - MAX_TIME_OFFSET), min(len(layer), index + MAX_TIME_OFFSET + 1))
         frames.drop_before(near.start)
-        out[index - first] = gather({frame: frames[frame] for frame in near}, index, _as_offsets(offsets))
+        out[index - first] = FILTERS[filter]({frame: frames[frame] for frame in near}, index, _as_offsets(offsets))
     return out

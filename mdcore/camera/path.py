@@ -64,7 +64,8 @@ class CameraPath:
     """With `is_locked` it needs every block of links, and otherwise `blocks_for` the frames that it is asked about."""
 
     def __init__(self, blocks: Mapping[int, NDArray], shape: Shape, cuts: Sequence[int], is_locked: bool) -> None:
-        self._blocks, self._shape, self._cuts, self._is_locked = blocks, shape, cuts, is_locked
+        self._links = FrameCache(lambda block: np.array(blocks[block]))
+        self._shape, self._cuts, self._is_locked = shape, cuts, is_locked
         self._cell = tracking_cell(*shape[1:])
         self._corners = (_CORNERS + 1) / 2 * np.array(shape[:0:-1]) / self._cell - 0.5
         self._steadied = FrameCache(self._steady_around)
@@ -82,6 +83,14 @@ class CameraPath:
 
     def is_new_view(self, index: int) -> bool:
         return self.step(index) > NEW_VIEW
+
+    def is_joined(self, index: int) -> bool:
+        """Whether the camera was followed from before this frame to it or a later one."""
+        frames = range(index, min(index + GAPS[1], self._shape[0]))
+        links = ((frame, self._links[frame // BLOCK][frame % BLOCK]) for frame in frames)
+        return any(
+            row[9] and frame - gap < index for frame, rows in links for gap, row in zip(GAPS[:2], rows, strict=False)
+        )
 
     def covered(self) -> Box:
         """The part of the wanted view that every frame shows."""
@@ -105,9 +114,8 @@ class CameraPath:
         poses: dict[int, Homography] = {}
         chain_of: dict[int, int] = {}
         chains: dict[int, list[int]] = defaultdict(list)
-        blocks = FrameCache(lambda block: np.array(self._blocks[block]))
         for index in frames:
-            links = blocks[index // BLOCK][index % BLOCK]
+            links = self._links[index // BLOCK][index % BLOCK]
             found = {
                 index - gap: row
                 for gap, row in zip(GAPS, links, strict=True)

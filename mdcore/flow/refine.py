@@ -35,7 +35,7 @@ def refine_mesh(ours: Rgba, theirs: Rgba, noise: float, mesh: Field) -> Field:
         places += grid(*places.shape[:2])
         seen = cv2.remap(theirs, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         seen = cv2.copyMakeBorder(seen, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
-        _gather_evidence(words(ours), words(seen), F(NOISE_POWER * noise**2), evidence)
+        _gather_evidence(words(ours), words(seen), NOISE_POWER * noise**2, evidence)
         nodes = cv2.copyMakeBorder(mesh, 1, 1, 1, 1, cv2.BORDER_REPLICATE).transpose(2, 0, 1).copy()
         spread = np.array([cv2.sepFilter2D(plane, -1, SHARED, SHARED) for plane in evidence])
         mesh = cv2.merge(list(_relaxed(nodes, spread)[:, 1:-1, 1:-1]))
@@ -59,7 +59,7 @@ def _gather_evidence(ours: NDArray, seen: NDArray, floor: float, out: NDArray) -
                     gx, gy, gap = gx * F(0.25), gy * F(0.25), F(sub(byte(line[x + 1], c), byte(along[x + 1], c)))
                     xx, xy, yy = xx + gx * gx, xy + gx * gy, yy + gy * gy
                     xt, yt, error = xt + gx * gap, yt + gy * gap, error + gap * gap
-                weight = F(1) / (floor + error + F(EDGE_POWER) * (xx + yy))
+                weight = F(1) / (F(floor) + error + F(EDGE_POWER) * (xx + yy))
                 sums[0, x] += weight * xx
                 sums[1, x] += weight * xy
                 sums[2, x] += weight * yy

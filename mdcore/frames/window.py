@@ -19,38 +19,40 @@ class GuideWindow(Protocol):
     def shot_around(self, index: int, back: int, ahead: int) -> range: ...
 
 
+def unbroken(frames: range, index: int, begins_anew: Callable[[int], bool]) -> range:
+    """The part of `frames` around `index`."""
+    start = next(filter(begins_anew, range(index, frames.start, -1)), frames.start)
+    return range(start, next(filter(begins_anew, range(index + 1, frames.stop)), frames.stop))
+
+
 class FrameWindow(Generic[Frame]):
-    """Used from the one thread that hands out tasks. `is_step` names frames that begin a shot for another reason."""
+    """Used from the one thread that hands out tasks. No cut is found at a frame that `is_joined` to those before."""
 
     def __init__(
         self,
         footage: Footage[Frame],
         settings: Settings,
         tasks: Tasks,
-        is_step: Callable[[int], bool] = lambda _: False,
+        is_joined: Callable[[int], bool] = lambda _: False,
     ) -> None:
-        self.count, self._settings, self._is_step = footage.shape[0], settings, is_step
+        self.count, self._settings, self._is_joined = footage.shape[0], settings, is_joined
         self.originals: FrameCache[Future[Frame]] = FrameCache(lambda index: tasks.run(footage.read, index))
         self.guides: FrameCache[Future[Guide]] = FrameCache(lambda it: tasks.run(footage.proxy, self.originals[it]))
         self._thumbnails = FrameCache(lambda index: tasks.run(thumbnail, self.guides[index]))
         self._cuts = FrameCache(self._find_cut)
 
     def _find_cut(self, index: int) -> bool:
-        if index in self._settings.cuts or self._is_step(index):
-            return True
+        if index in self._settings.cuts or not self._settings.detect_cuts or self._is_joined(index):
+            return index in self._settings.cuts
         sides = range(max(0, index - WITNESSES), index), range(index, min(self.count, index + WITNESSES))
-        return self._settings.detect_cuts and is_cut(
-            *([self._thumbnails[it].result() for it in side] for side in sides)
-        )
+        return is_cut(*([self._thumbnails[it].result() for it in side] for side in sides))
 
     def shot_around(self, index: int, back: int, ahead: int) -> range:
         """The frames within these distances that no cut separates from `index`. Waits until they have been read."""
         wanted = range(max(0, index - back), min(self.count, index + ahead + 1))
         for frame in wanted:
             self._thumbnails[frame]
-        start = next((frame for frame in range(index, wanted.start, -1) if self._cuts[frame]), wanted.start)
-        stop = next((frame for frame in range(index + 1, wanted.stop) if self._cuts[frame]), wanted.stop)
-        return range(start, stop)
+        return unbroken(wanted, index, self._cuts.__getitem__)
 
     def release(self, index: int) -> None:
         """Keep only what tells a cut."""

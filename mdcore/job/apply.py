@@ -6,6 +6,8 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from numpy.typing import NDArray
+
 from mdcore.compute.tasks import FrameCache, results_in_order, running_tasks
 from mdcore.compute.tone import Tone
 from mdcore.errors import MdcoreError
@@ -22,7 +24,7 @@ from mdcore.media.names import Naming, own_naming, shot_name
 from mdcore.media.picture import Picture, rearranged
 from mdcore.media.progress import SILENT, Progress
 from mdcore.media.writing import write_picture
-from mdcore.rearrange.gather import gather
+from mdcore.rearrange.vote import FILTERS
 from mdcore.settings import MAX_TIME_OFFSET
 
 UNDER_WAY_FILE = ".mdcore-apply"
@@ -37,6 +39,7 @@ def apply_pass(
     frames: tuple[int, int] | None = None,
     format: str | None = None,
     gain: bool = False,
+    filter: str = "exact",
     threads: int | None = None,
     overwrite: bool = False,
     progress: Progress = SILENT,
@@ -52,7 +55,7 @@ def apply_pass(
     gains = _gains_for(pairing, list(paths)) if gain else {}
     protect_input(gains.values(), [folder])
     with locked(folder):
-        _claim(ledger, pairing, paths, overwrite, gain)
+        _claim(ledger, pairing, paths, overwrite, f"{gain} {filter}")
         todo = {number: path for number, path in paths.items() if not path.exists()}
         tone = Tone(encoding=pairing.layer.layout.encoding)
 
@@ -60,7 +63,7 @@ def apply_pass(
             ready = in_format(picture, extension, tone, colour_space(picture.main.spec))
             write_picture(todo[number], ready, ledger.writing)
 
-        with closing(_gathered(pairing, gains, list(todo), write, threads)) as written:
+        with closing(_gathered(pairing, gains, FILTERS[filter], list(todo), write, threads)) as written:
             for _ in progress.track("apply", written, len(paths), len(paths) - len(todo)):
                 pass
         (folder / UNDER_WAY_FILE).unlink()
@@ -101,11 +104,11 @@ def _gains_for(pairing: Pairing, numbers: list[int]) -> dict[int, Path]:
     return files
 
 
-def _claim(ledger: Ledger, pairing: Pairing, paths: dict[int, Path], overwrite: bool, gain: bool) -> None:
+def _claim(ledger: Ledger, pairing: Pairing, paths: dict[int, Path], overwrite: bool, how: str) -> None:
     """Every check comes before the first removal."""
     first, last = paths[min(paths)], paths[max(paths)]
     record = first.with_name(UNDER_WAY_FILE)
-    run = f"{pairing.passes.source.stamp} {pairing.layer.source.stamp} {first.name} {last.name} {gain}".encode()
+    run = f"{pairing.passes.source.stamp} {pairing.layer.source.stamp} {first.name} {last.name} {how}".encode()
     ledger.refuse_others(paths.values())
     there = list(filter(Path.exists, paths.values()))
     old = [] if record.exists() and record.read_bytes() == run else there
@@ -125,6 +128,7 @@ def _claim(ledger: Ledger, pairing: Pairing, paths: dict[int, Path], overwrite: 
 def _gathered(
     pairing: Pairing,
     gains: dict[int, Path],
+    gather: Callable[..., NDArray],
     numbers: list[int],
     write: Callable[[int, Picture], None],
     threads: int | None,
@@ -134,7 +138,7 @@ def _gathered(
         return pairing.relit(picture, gains[number]) if number in gains else picture
 
     def make(number: int, near: tuple[int, ...], pictures: list[Picture]) -> None:
-        write(number, _gather_frame(pairing, number, dict(zip(near, pictures, strict=True))))
+        write(number, _gather_frame(pairing, gather, number, dict(zip(near, pictures, strict=True))))
 
     with running_tasks(threads) as tasks:
         pictures = FrameCache(lambda number: tasks.run(read, number))
@@ -148,7 +152,9 @@ def _gathered(
         yield from results_in_order(map(start, numbers), tasks.threads)
 
 
-def _gather_frame(pairing: Pairing, number: int, sources: dict[int, Picture]) -> Picture:
+def _gather_frame(
+    pairing: Pairing, gather: Callable[..., NDArray], number: int, sources: dict[int, Picture]
+) -> Picture:
     (displacement, covered), theirs = pairing.displacement(number), pairing.layer.layout
     canvas = union([covered, theirs.canvas])
     displacement = fit(displacement, covered, canvas)

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from mdcore.compute.images import blur, box_blur, linstep, median, scaled
+from mdcore.compute.images import blur, box_blur, linstep, median, ranked, scaled
 from mdcore.compute.jit import kernel
 
 F = np.float32
@@ -18,8 +18,8 @@ Brightness = NDArray[np.floating]
 MEDIAN_REACH = 6
 """In frames. The running median of this reach says which side of a lasting change a frame is on."""
 
-SPREADS = 5
-"""A frame has no say in the slow light if it is this many usual frame-to-frame changes from that median."""
+SPREADS = 4
+"""A frame has no say in the slow light if it is this many large frame-to-frame changes from that median."""
 
 WINDOWS = (81, 41, 21)
 """In gain cells, from broad to fine: the sides of the windows that the change is fitted in."""
@@ -37,7 +37,7 @@ def slow_light(frames: Sequence[Brightness], steps: Sequence[int], reach: int) -
     balanced = max(min(-steps[0], steps[-1], MEDIAN_REACH), np.sort(np.abs(times))[min(len(steps), 5) - 1])
     middle = median(stack[np.abs(times) <= balanced])
     near = stack[np.abs(times) <= max(balanced, MEDIAN_REACH)]
-    spread = median(np.abs(near[1:] - near[:-1]) @ np.full(3, 1 / 3, F))
+    spread = ranked(np.abs(near[1:] - near[:-1]) @ np.full(3, 1 / 3, F), (len(near) - 2) * 3 // 4)
     out = np.empty_like(middle)
     _robust_line(stack, times, 1 - np.abs(times) / F(reach + 1), middle, blur(spread, 2) * F(SPREADS) + F(0.01), out)
     return out

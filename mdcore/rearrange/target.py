@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from mdcore.compute.cells import Planes, blended, to_fixed
 from mdcore.compute.guide import Guide
-from mdcore.compute.images import linstep, upsampled_weight
+from mdcore.compute.images import Plane, blur, box_blur, linstep, upsampled_weight
+from mdcore.frames.low_res import to_cells
 from mdcore.settings import MAX_TIME_OFFSET
 from mdcore.trend.render import Trend
 
@@ -37,6 +38,12 @@ class Target:
         return slots
 
 
+def _departure(own: Guide, trend: Guide, cell: int) -> Plane:
+    """How far a frame is from the trend once grain is blurred away, in 8-bit levels."""
+    difference = blur(cv2.subtract(to_cells(trend, cell), to_cells(own, cell), dtype=cv2.CV_32F), 2.2)
+    return np.sqrt(box_blur(np.einsum("yxc,yxc->yx", difference, difference), 5).clip(0) / 3)
+
+
 def target_for(
     own: Guide, mask: NDArray[np.uint8] | None, trend: Trend, threshold: float, cell: int, sway: int
 ) -> Target:
@@ -44,6 +51,6 @@ def target_for(
     if mask is not None:
         effect = cv2.multiply(effect, mask, scale=1 / 255)
     picture = blended(own, trend.picture, effect)
-    only_grain = linstep(trend.departure / np.float32(max(threshold, 1e-3)), *GRAIN_LEFT_BY_BLUR)
+    only_grain = linstep(_departure(own, trend.picture, cell) / np.float32(max(threshold, 1e-3)), *GRAIN_LEFT_BY_BLUR)
     leeway = to_fixed(only_grain, threshold * 3 * 4)[None]
     return Target(picture, effect, leeway, np.array(trend.steps, np.int32), trend.scene_points, cell, sway)

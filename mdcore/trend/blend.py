@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from mdcore.compute.cells import Planes, lerp, placement, to_fixed, widened_rows
 from mdcore.compute.guide import Guide
-from mdcore.compute.int32 import add, level, mul, narrow, to_word
+from mdcore.compute.int32 import add, level, mul, to_word
 from mdcore.compute.jit import kernel
 from mdcore.compute.pointers import addresses, word_at
 
@@ -37,8 +37,5 @@ def _weighted_mean(frames: NDArray, weights: Planes, down: NDArray, across: NDAr
                 blue[x], total[x] = add(blue[x], mul(weight, level(word, 2))), add(total[x], weight)
         for x in range(columns):
             share, half = np.float32(1) / np.float32(max(total[x], 1)), np.float32(0.5)
-            out[y, x] = to_word(
-                narrow(np.float32(red[x]) * share + half),
-                narrow(np.float32(green[x]) * share + half),
-                narrow(np.float32(blue[x]) * share + half),
-            )
+            means = np.float32(red[x]) * share, np.float32(green[x]) * share, np.float32(blue[x]) * share
+            out[y, x] = to_word(int(means[0] + half), int(means[1] + half), int(means[2] + half))

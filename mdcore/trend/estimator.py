@@ -13,7 +13,7 @@ from mdcore.compute.tasks import FrameCache, Tasks
 from mdcore.frames.low_res import LowResFrame, low_res_frame, to_cells
 from mdcore.frames.noise import noise_level
 from mdcore.frames.window import GuideWindow
-from mdcore.trend.choice import consensus_lead
+from mdcore.trend.choice import choose_moving
 from mdcore.trend.consensus import Consensus, Disagreement, disagreements, find_consensus
 from mdcore.trend.interpolate.in_between import in_between
 from mdcore.trend.interpolate.morph import morph
@@ -60,7 +60,7 @@ class TrendEstimator:
         self.consensus = FrameCache(self._start_consensus)
         self.keyframes = FrameCache(self._start_keyframe)
         self.spans = FrameCache(self._start_span)
-        self._leads = FrameCache(self._start_lead)
+        self._choices = FrameCache(self._start_choice)
         self._first_voter = 0
 
     def sources_of(self, index: int) -> list[int]:
@@ -72,9 +72,9 @@ class TrendEstimator:
         """Ask in ascending order."""
         first = self.key_before(index)
         last, self._first_voter = self._key_after(first), first - self._sizes.time_scale
-        leads = [self._leads[frame] for frame in (first, (first + last) // 2, last)]
+        choices = [self._choices[frame] for frame in (first, (first + last) // 2, last)]
         guides = [self._window.guides[frame] for frame in self.sources_of(index)]
-        given = self.spans[first], self.consensus[index], leads, guides, self.low_res[index]
+        given = self.spans[first], self.consensus[index], choices, guides
         return self._run(trend_at, *given, self._sizes.cell, self._morph, last=True)
 
     def move_past(self, index: int) -> int:
@@ -87,7 +87,7 @@ class TrendEstimator:
         self.low_res.drop_before(oldest)
         for voters in (self._noise, self._patches, self._disagreements):
             voters.drop_before(self._first_voter)
-        for results in (self.consensus, self.keyframes, self.spans, self._leads):
+        for results in (self.consensus, self.keyframes, self.spans, self._choices):
             results.drop_before(first)
         return oldest
 
@@ -117,27 +117,28 @@ class TrendEstimator:
         voters, sources = self._voters(index), self.sources_of(index)
 
         def consensus(tables: list[list[Disagreement]], own: Patches) -> Consensus:
-            return find_consensus(
-                sources, dict(zip(voters, tables, strict=True)), own.detail.shape, self._sizes.time_scale
-            )
+            by_frame = dict(zip(voters, tables, strict=True))
+            return find_consensus(sources, by_frame, own.detail.shape, self._sizes.time_scale)
 
         return self._run(consensus, [self._disagreements[frame] for frame in voters], self._patches[index])
 
-    def _start_lead(self, index: int) -> Future[Plane]:
+    def _start_choice(self, index: int) -> Future[Plane]:
         voters, first = self._voters(index), self.key_before(index)
         is_key = index == first or index == self._key_after(first)
 
-        def lead(moving: Keyframe | Span, consensus: Consensus, patches: list[Patches], noise: float) -> Plane:
+        def choice(moving: Keyframe | Span, consensus: Consensus, patches: list[Patches], noise: float) -> Plane:
             if isinstance(moving, Keyframe):
                 picture, flows = moving.low_res.colour, [moving.fields[frame] for frame in voters]
             else:
                 now = in_between(moving, index, 1)
                 picture, flows = now.low_res, now.flows_to(voters)
             frames = dict(zip(voters, patches, strict=True))
-            return consensus_lead(picture, dict(zip(voters, flows, strict=True)), consensus, frames, noise)
+            return choose_moving(picture, dict(zip(voters, flows, strict=True)), consensus, frames, noise)
 
         moving = self.keyframes[index] if is_key else self.spans[first]
-        return self._run(lead, moving, self.consensus[index], [self._patches[it] for it in voters], self._noise[index])
+        return self._run(
+            choice, moving, self.consensus[index], [self._patches[it] for it in voters], self._noise[index]
+        )
 
     def _start_span(self, first: int) -> Future[Span]:
         return self._run(link, self.keyframes[first], self.keyframes[self._key_after(first)])

@@ -1,17 +1,36 @@
-"""Give each node of a grid one of a few labels, by tree-reweighted min-sum belief propagation."""
+"""Choose one of a few pictures for each place, with seams where they agree: tree-reweighted belief propagation."""
+
+from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mdcore.compute.images import Plane, Rgba, downsampled, local_mse
 from mdcore.compute.jit import kernel
 
-ROUNDS = 8
+LABEL_NODES = 2
+"""A label covers this many nodes each way."""
+
+_ROUNDS = 8
+
+
+def choose_pictures(pictures: Sequence[Rgba], costs: Sequence[Plane], seam_cost: float, tolerance: float) -> NDArray:
+    """The pictures and their costs are on nodes. A seam costs a tenth of `seam_cost` between pictures that agree, and
+    all of it on top where they differ by much more than `tolerance`, in squared levels.
+    """
+    stack = np.dstack([downsampled(cost, LABEL_NODES) for cost in costs])
+    seams = np.zeros((*stack.shape, len(pictures)), np.float32)
+    for first, second in combinations(range(len(pictures)), 2):
+        error = downsampled(local_mse(pictures[first], pictures[second], 1), LABEL_NODES)
+        seams[..., first, second] = seams[..., second, first] = seam_cost * (0.1 + error / (error + tolerance))
+    return cheapest_labels(stack, seams)
 
 
 def cheapest_labels(costs: NDArray[np.float32], seams: NDArray[np.float32]) -> NDArray[np.intp]:
     """`costs` is rows x columns x labels. `seams` has one more axis: what two labels cost on neighbouring nodes."""
     heard = np.zeros((4, *costs.shape), np.float32)
-    for _ in range(ROUNDS):
+    for _ in range(_ROUNDS):
         _sweep(costs, seams, heard)
     return np.argmin(costs + heard.sum(0), axis=2)
 
@@ -26,7 +45,8 @@ def _sweep(costs: NDArray, seams: NDArray, heard: NDArray) -> None:
             for column in range(columns - abs(dx)):
                 y, x = rows - 1 - row if dy < 0 else row, columns - 1 - column if dx < 0 else column
                 for label in range(labels):
-                    total = costs[y, x, label] + heard[:, y, x, label].sum()
+                    total = costs[y, x, label] + heard[0, y, x, label] + heard[1, y, x, label]
+                    total += heard[2, y, x, label] + heard[3, y, x, label]
                     belief[label], message[label] = total * np.float32(0.5) - heard[way ^ 1, y, x, label], np.inf
                 for ours in range(labels):
                     for theirs in range(labels):

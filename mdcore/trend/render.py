@@ -8,8 +8,7 @@ import numpy as np
 
 from mdcore.compute.cells import SUBPIXELS, Planes, to_fixed
 from mdcore.compute.guide import Guide
-from mdcore.compute.images import Plane, blur, box_blur, linstep, upsampled
-from mdcore.frames.low_res import LowResFrame, to_cells
+from mdcore.compute.images import Plane, linstep, upsampled
 from mdcore.trend.blend import weighted_mean
 from mdcore.trend.choice import moving_weight
 from mdcore.trend.consensus import Consensus
@@ -27,8 +26,6 @@ class Trend:
     """steps x (dx, dy) x cells: where each point of the picture lies in each nearby frame, in subpixels."""
     calm: Plane
     """1 where the frame has no jitter to remove."""
-    departure: Plane
-    """How far the frame is from the picture once grain is blurred away, in 8-bit levels."""
     moving: Plane
     """On nodes: the weight of the moving candidate. The rest is the consensus."""
 
@@ -36,22 +33,19 @@ class Trend:
 def trend_at(
     span: Span,
     consensus: Consensus,
-    leads: list[Plane],
+    choices: list[Plane],
     guides: list[Guide],
-    own: LowResFrame,
     cell: int,
     morph: Callable[..., Guide],
 ) -> Trend:
-    """At the first of the consensus's sources, whose `guides` these are. `leads` are as for `moving_weight`."""
+    """At the first of the consensus's sources, whose `guides` these are. `choices` are as for `moving_weight`."""
     index = consensus.sources[0]
-    now, weight = in_between(span, index, cell), moving_weight(leads, span.part(index))
+    now, weight = in_between(span, index, cell), moving_weight(choices, span.part(index))
     moving = morph(span.first.picture, span.last.picture, now.controls, cell)
     picture = weighted_mean([moving, *guides], np.array([weight, *consensus.weights * (1 - weight)]), NODE_CELLS * cell)
-    difference = blur(cv2.subtract(blur(to_cells(picture, cell), 1), own.smooth, dtype=cv2.CV_32F), 2)
-    departure = np.sqrt(box_blur(np.einsum("yxc,yxc->yx", difference[..., :3], difference[..., :3]), 5).clip(0) / 3)
-    follows = upsampled(linstep(weight, 0.25, 0.5), NODE_CELLS, departure.shape)  # the consensus stays where it is
+    follows = upsampled(linstep(weight, 0.25, 0.5), NODE_CELLS, now.calm.shape)  # the consensus stays where it is
     scale = cv2.merge([follows * np.float32(cell * SUBPIXELS)] * 2)
-    scene_points = np.empty((len(guides), 2, *departure.shape), np.int16)
+    scene_points = np.empty((len(guides), 2, *now.calm.shape), np.int16)
     for flow, planes in zip(now.flows_to(consensus.sources), scene_points, strict=True):
         cv2.split(to_fixed(flow, scale), list(planes))
-    return Trend(picture, [frame - index for frame in consensus.sources], scene_points, now.calm, departure, weight)
+    return Trend(picture, [frame - index for frame in consensus.sources], scene_points, now.calm, weight)

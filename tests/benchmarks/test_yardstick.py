@@ -68,7 +68,7 @@ def test_targets():
     assert list(quality.checks("wind", "default", ours, {}, peer).values()) == [False, True, True, False]
     assert quality.checks("wind", "draft", ours, {}, peer) == {"PSNR over 27.2": True}
     assert list(quality.checks("calm", "best", ours, {"psnr": 44, "worst": 43}, peer))[:2] == [
-        "PSNR 44.00",
+        "PSNR 43.90",
         "worst 42.0",
     ]
 

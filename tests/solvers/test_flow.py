@@ -10,13 +10,17 @@ from numba import njit
 from benchmarks.shot import Shot, to_bytes
 from mdcore.compute.images import length, warp, words
 from mdcore.compute.patch import patch_gap
-from mdcore.flow.estimator import optical_flow
+from mdcore.flow.estimator import optical_flow as flow_with_noise
 from mdcore.flow.fields import composed, forward_splat
 from mdcore.frames.low_res import low_res_frame
 
 SHOT = Shot(3, 160, 120, 1, 0)
 GROUND = SHOT.backdrop()
 INNER = np.s_[20:-20, 20:-20]
+
+
+def optical_flow(first, second):
+    return flow_with_noise(first, second, 1.5)
 
 
 def small(picture):

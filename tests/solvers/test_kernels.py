@@ -1,5 +1,7 @@
 """The default preset's kernels against their slow twins."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -12,11 +14,13 @@ from mdcore.frames.low_res import to_cells
 from mdcore.rearrange import costs
 from mdcore.rearrange.search import search
 from mdcore.rearrange.target import Target
+from mdcore.rearrange.vote import voted
 from mdcore.rearrange.widen import CLOSE_ENOUGH, widen
+from mdcore.trend.blend import weighted_mean
 from mdcore.trend.interpolate.morph import morph
 from mdcore.trend.keyframe.regression import line_weights, linear_paths
-from mdcore.trend.merge import merge_warps, smoothly_merged, warped_median, weighted_sums
-from mdcore.trend.shadows import apply_shadows
+from mdcore.trend.labelling import cheapest_labels
+from mdcore.trend.merge import warped_median, weighted_sums
 from tests.solvers import twins
 
 any_case = given(st.integers(0, 2**32), st.tuples(st.integers(1, 7), st.integers(1, 40)), st.integers(1, 5))
@@ -70,28 +74,52 @@ def test_search(seed, shape, cell):
 
 
 @any_case
-def test_relight(seed, shape, cell):
+def test_warped_median(seed, shape, cell):
     random = np.random.default_rng(seed)
-    levels, gains = random.integers(0, 1024, (*shape, 3)), planes(random, 300, 3000, (), shape, 2 * cell)
-    trend = pack(levels)
-    apply_shadows(trend, np.log(gains / np.float32(1024)), cell)
-    expected = (levels * twins.per_pixel(gains, shape, 2 * cell)[..., None] + 512) // 1024
-    assert np.array_equal(twins.levels(trend), np.clip(expected, 0, 1023))
+    count = 1 + seed % 6
+    guides, warps = (
+        list(pack(random.integers(0, 1024, (count, *shape, 3)))),
+        planes(random, -99, 99, (count, 3), shape, cell),
+    )
+    warps[:, 2] = 1
+    seen = [twins.weighted_sums([guide], warp[None], cell)[:3] for guide, warp in zip(guides, warps, strict=True)]
+    expected = np.sort(seen, 0)[(count - 1) // 2]
+    assert np.array_equal(twins.levels(warped_median(guides, warps, cell)), expected.transpose(1, 2, 0))
 
 
 @any_case
-def test_warped_median(seed, shape, cell):
+def test_weighted_mean(seed, shape, cell):
     random = np.random.default_rng(seed)
-    count, wanted = 1 + seed % 6, random.integers(0, 2, shape, np.uint8)
-    guides = list(pack(random.integers(0, 1024, (count, *shape, 3))))
-    controls = planes(random, -99, 99, (count, 3), shape, cell) * np.int16(seed % 5 > 0)
-    controls[:, 2] = 1
-    seen = [
-        twins.weighted_sums([guide], control[None], cell)[:3] for guide, control in zip(guides, controls, strict=True)
-    ]
-    expected = np.sort(seen, 0)[(count - 1) // 2] * wanted
-    found = warped_median(guides, controls if seed % 5 else None, cell, wanted)
-    assert np.array_equal(twins.levels(found), expected.transpose(1, 2, 0))
+    levels, weights = random.integers(0, 1024, (3, *shape, 3)), planes(random, 1, 200, (3,), shape, cell)
+    weights[1] *= seed % 2
+    full = twins.per_pixel(weights, shape, cell)[..., None]
+    found = twins.levels(weighted_mean(list(pack(levels)), weights / 256, cell))
+    assert np.abs(found - (levels * full).sum(0) / full.sum(0)).max() <= 0.501
+
+
+@given(st.integers(0, 2**32), st.sampled_from(["uint8", "uint16", "float16", "float32"]))
+def test_voting(seed, dtype):
+    random = np.random.default_rng(seed)
+    frames, (y, x) = (random.random((3, 6, 7, 2)) * 200).astype(dtype), np.indices((6, 7))
+    moves = np.dstack(
+        [random.integers(0, 7, (6, 7)) - x, random.integers(0, 6, (6, 7)) - y, random.integers(-1, 2, (6, 7))]
+    )
+    found = voted(dict(enumerate(frames)), 1, moves.astype(np.int16))
+    for row, column in np.ndindex(6, 7):
+        dx, dy, dt = moves[max(0, row - 2) : row + 3, max(0, column - 2) : column + 3].reshape(-1, 3).T
+        votes = frames[1 + dt, np.clip(row + dy, 0, 5), np.clip(column + dx, 0, 6)]
+        assert found[row, column] == pytest.approx(votes.astype(float).mean(0), abs=0.501)
+
+
+@given(st.integers(0, 2**32))
+def test_labelling_a_row_comes_within_one_seam_of_the_best(seed):
+    random = np.random.default_rng(seed)
+    costs, seams = random.random((1, 5, 3), np.float32), 0.1 * (1 - np.eye(3, dtype=np.float32))
+    costs[0, np.arange(5), random.integers(0, 3, 5)] -= 1
+    best = min(product(range(3), repeat=5), key=lambda it: costs[0, range(5), it].sum() + seams[it[:-1], it[1:]].sum())
+    found = cheapest_labels(costs, np.tile(seams, (1, 5, 1, 1)))[0]
+    energy = [costs[0, range(5), it].sum() + seams[it[:-1], it[1:]].sum() for it in (best, found)]
+    assert energy[1] <= energy[0] + 0.1
 
 
 @given(st.integers(0, 2**32), st.tuples(st.integers(7, 10), st.integers(7, 14)), st.integers(1, 5))
@@ -140,17 +168,3 @@ def test_a_path_ignores_the_few_frames_whose_flow_found_another_stem():
     paths[[3, 20, 29]] += 12
     rest, _, _ = linear_paths(paths, ones, times, ones[:, 0, 0].copy())
     assert np.abs(rest).max() < 0.25  # their mean is over 1
-
-
-def test_one_frame_is_warped_without_jagged_edges_or_blur():
-    x = np.indices((40, 60))[1]
-    shift = np.indices((40, 60))[0] / 13
-
-    def stripes(at):
-        return 500 + 300 * np.sin(at * 0.8)
-
-    controls = merge_warps(np.dstack([shift, 0 * shift])[None], np.ones((1, 40, 60)), 1)
-    found = smoothly_merged([pack(np.rint(stripes(x)[..., None].repeat(3, -1)))], controls, 1, weighted_sums)[0]
-    error = (found - stripes(x + shift))[:, 2:-6]
-    assert error.std() < 16  # nearest pixels leave 49
-    assert found[:, 2:-6].std() / stripes(x + shift)[:, 2:-6].std() == pytest.approx(1, abs=0.015)

@@ -13,6 +13,12 @@ from mdcore.job.displays import Display, progress_option
 @click.argument("layer", metavar="LAYER...", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="FOLDER", required=True, help="The frames go straight into this folder.")
 @click.option("--gain", is_flag=True, help="Also deflicker the layer's colours, by the gain beside the pass.")
+@click.option(
+    "--filter",
+    type=click.Choice(["exact", "smooth"]),
+    default="exact",
+    help="exact copies pixels. smooth lets neighbours' sources vote, for a soft matte.",
+)
 @frames_option
 @overwrite_option
 @progress_option
@@ -22,6 +28,7 @@ def command(
     layer: tuple[str, ...],
     output: str,
     gain: bool,
+    filter: str,
     frames: tuple[int, int] | None,
     overwrite: bool,
     progress: Display,
@@ -41,6 +48,7 @@ def command(
         frames=frames,
         format=options.format,
         gain=gain,
+        filter=filter,
         threads=options.threads,
         overwrite=overwrite,
         progress=progress,

@@ -13,7 +13,7 @@ from mdcore.compute.guide import Guide
 from mdcore.compute.tasks import FrameCache, Tasks
 from mdcore.frames.checks import CheckedFootage
 from mdcore.frames.footage import Frame
-from mdcore.frames.window import FrameWindow
+from mdcore.frames.window import FrameWindow, unbroken
 from mdcore.geometry import Box
 from mdcore.light.brightness import as_gain, brightness_of
 from mdcore.light.estimator import Brightness, light_change
@@ -28,8 +28,8 @@ class CorrectedWindow(Generic[Frame]):
     def __init__(
         self, footage: CheckedFootage[Frame], settings: Settings, path: CameraPath, region: Box, tasks: Tasks
     ) -> None:
-        self._input = FrameWindow(footage, settings, tasks, path.is_new_view)
-        self.count, self.shot_around = self._input.count, self._input.shot_around
+        self._input = FrameWindow(footage, settings, tasks, path.is_joined)
+        self.count, self._path = self._input.count, path
         self._footage, self._settings, self._region, self._run = footage, settings, region, tasks.run
         self._relit = footage.relit if settings.deflicker != "off" else None
         self._reach = light_reach(settings) if self._relit else 0
@@ -45,6 +45,10 @@ class CorrectedWindow(Generic[Frame]):
         self.sources: FrameCache[Future[Guide]] = FrameCache(
             lambda it: tasks.run(attrgetter("exact"), self._registered[it])
         )
+
+    def shot_around(self, index: int, back: int, ahead: int) -> range:
+        """A large nudge ends it as a cut does. The light alone carries on across one."""
+        return unbroken(self._input.shot_around(index, back, ahead), index, self._path.is_new_view)
 
     def drop_before(self, index: int) -> None:
         """All but the originals, which whoever delivers frames drops."""
@@ -68,7 +72,7 @@ class CorrectedWindow(Generic[Frame]):
             return self._run(lambda: None)
         for frame in range(max(0, index - self._reach), min(self.count, index + self._reach + 1)):
             self._brightness[frame]
-        near = self.shot_around(index, self._reach, self._reach)
+        near = self._input.shot_around(index, self._reach, self._reach)
         return self._run(self._gain, index, near, [self._brightness[it] for it in near], self.corrections[index])
 
     def _gain(self, index: int, near: range, frames: list[Brightness], correction: Homography | None) -> Gain:

@@ -1,6 +1,7 @@
 """The way of a frame through the stages, as a stream of tasks."""
 
 from concurrent.futures import Future
+from dataclasses import replace
 from typing import Generic
 
 import numpy as np
@@ -62,11 +63,15 @@ class Pipeline(Generic[Frame]):
         """Set going whatever this frame still needs. Ask in ascending order."""
         self.window.drop_before(index - self._reach)
         guides = [self.window.sources[frame] for frame in self.trend.sources_of(index)]
-        found = self._run(self._rearranged, index, self.trend.start(index), guides)
+        found = self._run(
+            self._rearranged, index, self.trend.start(index), guides, self.window.corrections[index] is not None
+        )
         self.window.drop_before(min(self.trend.move_past(index), index - self._behind))
         return found
 
-    def _rearranged(self, index: int, trend: Trend, guides: list[Guide]) -> Rearrangement:
+    def _rearranged(self, index: int, trend: Trend, guides: list[Guide], is_corrected: bool) -> Rearrangement:
+        if is_corrected:  # its own pixels then lie up to half a pixel off, which is jitter too
+            trend = replace(trend, calm=np.zeros_like(trend.calm))
         return choose_sources(trend, guides, self.mask(index), self._rules, self._search)
 
     def mask(self, index: int) -> NDArray[np.uint8] | None:

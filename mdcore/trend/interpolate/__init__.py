@@ -1,1 +1,1 @@
-"""Two keyframes become a `Span`, and that the `Trend` at each frame between them."""
+"""Two keyframes become a `Span`, and that an `InBetween` at each frame between them."""

@@ -70,7 +70,10 @@ def _believed_flow(first: Keyframe, last: Keyframe) -> Field:
     left = local_rms(ours, warp(last.low_res.normalised, ahead)) / (local_contrast(ours) + 1)
     true = linstep(length(ahead + warp(back, ahead)), *ROUND_TRIP) * linstep(left, *UNEXPLAINED)
     expected = blur(first.velocity + last.velocity, AREA) * F((last.index - first.index) / 2)
-    sure = linstep(blur(true, AREA), *TRUE_SHARE)
+    true = blur(true, AREA)
+    sure = linstep(true, *TRUE_SHARE)
+    # Single frames are not to be bent, so there nearly every match must be true.
+    sure *= 1 - blur(np.maximum(first.single, last.single), AREA) * linstep(true, 0.9, 0.6)
     seldom = F(0.1)  # where hardly any flow is believed, the keyframes' own velocities stand in
     fill = scaled(blur(scaled(ahead, sure * sure), AREA) + expected * seldom, 1 / (blur(sure * sure, AREA) + seldom))
     return fill + scaled(ahead - fill, sure)

@@ -1,1 +1,1 @@
-"""A window of frames becomes a `Keyframe`: the trend at one frame."""
+"""A window of frames becomes a `Keyframe`: the moving candidate at one frame."""

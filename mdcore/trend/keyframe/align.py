@@ -64,7 +64,7 @@ def align(
     _weigh(inlier_weights, usual * F(SPREAD_TOLERANCE) + F(NOISE_TOLERANCE * noise**2), stack)
     del pictures
     found = np.array([np.minimum(box_blur(plane, 5), F(FOUND)) for plane in inlier_weights])
-    time_weights = np.exp(F(-0.5) * (times[merged] / F(TIME_SIGMA * time_scale)) ** 2)
+    time_weights = np.exp(-0.5 * (times[merged] / (TIME_SIGMA * time_scale)) ** 2, dtype=float).astype(F)
     path = linear_paths(stack[merged], found[merged], times[merged], time_weights)
     rest = path.rest
     if len(time_weights) < len(times):

@@ -17,7 +17,7 @@ from mdcore.trend.keyframe.calm import calmness
 from mdcore.trend.keyframe.edges import restore_edges
 from mdcore.trend.keyframe.flow_confidence import MotionMasks, pin_static, regularise
 from mdcore.trend.keyframe.reference import Reference
-from mdcore.trend.keyframe.single_frame import choose_single_frames, rigid_fields
+from mdcore.trend.keyframe.single_frame import choose_single_frames, overall_velocity, rigid_fields
 from mdcore.trend.merge import Levels, Merge, merge_warps, unblurred
 
 
@@ -41,6 +41,8 @@ class Keyframe:
     """For each frame that was merged: where each cell of the picture is found there."""
     velocity: Field
     static: Plane
+    single: Plane
+    """1 where it shows a single frame."""
     noise: float
     calm: Plane
 
@@ -76,15 +78,16 @@ def make_keyframe(
     restore_edges(levels, guides, aligned, edge_frames, cell)
     guide, rigid = _rounded(levels), rigid_fields(aligned, cell)
     single, fields = choose_single_frames(to_cells(guide, cell), frames, aligned, rigid, found.noise), aligned.fields
+    share, velocity = single.weights.sum(0), aligned.velocity
     if len(single.places):
-        share = single.weights.sum(0)
+        velocity = velocity + scaled(overall_velocity(aligned) - velocity, share)
         shown = [_shifted(guides[i], *np.rint(rigid[i] * cell).astype(int)) for i in single.places]
         guide = weighted_mean([guide, *shown], np.array([1 - share, *single.weights]), cell)
         fields = np.array([field + scaled(shift - field, share) for field, shift in zip(fields, rigid, strict=True)])
     by_frame = {index + int(step): field for step, field in zip(aligned.steps, fields, strict=True)}
     low_res = low_res_frame(to_cells(guide, cell))
     return Keyframe(
-        index, spaced_out(guide), low_res, by_frame, aligned.velocity, found.masks.static, found.noise, found.calm
+        index, spaced_out(guide), low_res, by_frame, velocity, found.masks.static, share, found.noise, found.calm
     )
 
 

@@ -36,9 +36,10 @@ def _shake(values: NDArray) -> tuple[NDArray, NDArray]:
     lag = min(3, (len(values) - 1) // 2)
     bends = values[2 * lag :] - 2 * values[lag:-lag] + values[: -2 * lag]
     sizes = np.linalg.norm(bends, axis=1)
-    usual = bends[sizes <= 2 * np.median(sizes)]
+    usual = bends[sizes <= 2 * np.quantile(sizes, 1 / 3)]
     axes = np.linalg.eigh(usual.T @ usual)[1]
-    return axes, np.hypot(np.median(np.abs(bends @ axes), axis=0) * 1.48 / 6**0.5, LEAST_SHAKE)
+    # In a short clip, half of the bends may be a nudge's. A third of normal values are within 0.43 deviations.
+    return axes, np.hypot(np.quantile(np.abs(bends @ axes), 1 / 3, axis=0) / 0.43 / 6**0.5, LEAST_SHAKE)
 
 
 def _without_jolts(values: NDArray, shake: NDArray) -> NDArray:

@@ -104,7 +104,10 @@ class Job(BaseModel):
             return source and (source.files, source.stamp, source.movie)
 
         settings = self.settings.model_dump(exclude={"mask", "skip_bad", "format"})
-        return {f"other settings ({name} was {{}})": value for name, value in settings.items()} | {
+        return {
+            f"other settings ({name} was {{}})": "left out" if value is None else value
+            for name, value in settings.items()
+        } | {
             "other input, or input that has changed since": footage(self.source),
             "another mask": footage(self.mask),
             "another format ({})": self.extension,

@@ -37,7 +37,9 @@ def slow_light(frames: Sequence[Brightness], steps: Sequence[int], reach: int) -
     balanced = max(min(-steps[0], steps[-1], MEDIAN_REACH), np.sort(np.abs(times))[min(len(steps), 5) - 1])
     middle = median(stack[np.abs(times) <= balanced])
     near = stack[np.abs(times) <= max(balanced, MEDIAN_REACH)]
-    spread = ranked(np.abs(near[1:] - near[:-1]) @ np.full(3, 1 / 3, F), (len(near) - 2) * 3 // 4)
+    # Changes from frame to frame overlook a lasting step, and departures from the median a few odd frames.
+    changes, departures = (np.abs(it) @ np.full(3, 1 / 3, F) for it in (near[1:] - near[:-1], near - middle))
+    spread = np.minimum(*(ranked(it, (len(it) - 1) * 3 // 4) for it in (changes, departures * F(1.5))))
     out = np.empty_like(middle)
     _robust_line(stack, times, 1 - np.abs(times) / F(reach + 1), middle, blur(spread, 2) * F(SPREADS) + F(0.01), out)
     return out
@@ -63,8 +65,8 @@ def _robust_line(
                     sums[6 + place, x] += weight * time * value
         for x in range(columns):
             total = sums[0, x] + F(0.01)
-            when = sums[1, x] / total
-            variance = sums[2, x] / total - when * when + F(4)  # flicker tilts a short line by chance
+            when, ridge = sums[1, x] / total, F(0.3) + (F(4) * limit[y, x]) ** 2  # flicker tilts a line by chance
+            variance = sums[2, x] / total - when * when + ridge
             for channel in range(3):
                 mean = sums[3 + channel, x] / total
                 out[y, x, channel] = (
@@ -79,7 +81,9 @@ def _smooth_part(wanted: Brightness, picture: Brightness) -> Brightness:
         for _ in range(2):
             left = wanted - change
             error = np.abs(left) @ np.full(3, 1 / 3, F)
-            weight = 1 / (1 + (error / (3 * np.median(error[::4, ::4]) + F(0.005))) ** 2) ** 2
+            # What is far off over a broad area, such as a sky, is light too.
+            usual = np.maximum(3 * np.median(error[::4, ::4]), box_blur(error, WINDOWS[0])) + F(0.005)
+            weight = 1 / (1 + (error / usual) ** 2) ** 2
             share, weighted = 1 / (box_blur(weight, width) + F(0.02)), scaled(picture, weight)
             mean, offset = (scaled(box_blur(it, width), share) for it in (weighted, scaled(left, weight)))
             variance = scaled(box_blur(weighted * picture, width), share) - mean * mean
@@ -89,13 +93,16 @@ def _smooth_part(wanted: Brightness, picture: Brightness) -> Brightness:
 
 
 def _jerkiness(frames: Sequence[Brightness]) -> float:
-    """Of the broad light. Passers-by cover too little to count, and drifting clouds change it evenly."""
+    """Of the broad light. Passers-by cover too little to count, and drifting clouds change it evenly.
+
+    Sway stirs the median of a block by chance, and more so in a small frame. About three standard errors are taken off.
+    """
     worst = 0.0
     for before, now, after in zip(frames, frames[1:], frames[2:], strict=False):
         jerk = cv2.resize(now - (before + after) / 2, (32, 24), interpolation=cv2.INTER_AREA)
         blocks = jerk.reshape(4, 6, 4, 8, 3).transpose(1, 3, 0, 2, 4).reshape(48, 16, 3)
         broad = median(blocks)
-        by_chance = median(np.abs(blocks - broad)) * 0.75  # about three standard errors: sway stirs a block's median
+        by_chance = median(np.abs(blocks - broad)) * max(0.75, 135 / (now.size / 3) ** 0.5)
         worst = max(worst, float(np.quantile((np.abs(broad) - by_chance).max(1), 0.75)))
     return worst
 

@@ -34,10 +34,15 @@ class Rearrangement:
 
 
 def choose_sources(
-    trend: Trend, guides: list[Guide], mask: NDArray[np.uint8] | None, rules: SearchRules, search: Search = search
+    trend: Trend,
+    guides: list[Guide],
+    mask: NDArray[np.uint8] | None,
+    rules: SearchRules,
+    is_relit: bool,
+    search: Search = search,
 ) -> Rearrangement:
     """`guides` are those of `trend.steps`."""
-    target = target_for(guides[0], mask, trend, rules.threshold, rules.cell, rules.sway)
+    target = target_for(guides[0], mask, trend, rules.threshold, rules.cell, rules.sway, is_relit)
     moves = search(guides, target)
     widen(guides, target, rules.squares, moves)
     return Rearrangement(moves, trend.picture, target)

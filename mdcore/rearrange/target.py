@@ -16,6 +16,9 @@ from mdcore.trend.render import Trend
 GRAIN_LEFT_BY_BLUR = (0.15, 0.075)
 """Grain vanishes under a blur, and sway and flicker do not: these shares of the threshold tell them apart."""
 
+STEADY_LIGHT = 0.9
+"""In 8-bit levels: so much of a broad difference from the trend is let be in a relit frame."""
+
 
 @dataclass(frozen=True)
 class Target:
@@ -38,19 +41,21 @@ class Target:
         return slots
 
 
-def _departure(own: Guide, trend: Guide, cell: int) -> Plane:
+def _departure(own: Guide, trend: Trend, cell: int, is_relit: bool) -> Plane:
     """How far a frame is from the trend once grain is blurred away, in 8-bit levels."""
-    difference = blur(cv2.subtract(to_cells(trend, cell), to_cells(own, cell), dtype=cv2.CV_32F), 2.2)
+    difference = blur(cv2.subtract(to_cells(trend.picture, cell), to_cells(own, cell), dtype=cv2.CV_32F), 2.2)
+    if is_relit:  # its light is steady already, and chasing the last level of it would freeze the grain
+        difference -= np.clip(blur(difference, 6), -STEADY_LIGHT, STEADY_LIGHT)
     return np.sqrt(box_blur(np.einsum("yxc,yxc->yx", difference, difference), 5).clip(0) / 3)
 
 
 def target_for(
-    own: Guide, mask: NDArray[np.uint8] | None, trend: Trend, threshold: float, cell: int, sway: int
+    own: Guide, mask: NDArray[np.uint8] | None, trend: Trend, threshold: float, cell: int, sway: int, is_relit: bool
 ) -> Target:
     effect = upsampled_weight(1 - trend.calm, cell, own.shape)
     if mask is not None:
         effect = cv2.multiply(effect, mask, scale=1 / 255)
     picture = blended(own, trend.picture, effect)
-    only_grain = linstep(_departure(own, trend.picture, cell) / np.float32(max(threshold, 1e-3)), *GRAIN_LEFT_BY_BLUR)
+    only_grain = linstep(_departure(own, trend, cell, is_relit) / np.float32(max(threshold, 1e-3)), *GRAIN_LEFT_BY_BLUR)
     leeway = to_fixed(only_grain, threshold * 3 * 4)[None]
     return Target(picture, effect, leeway, np.array(trend.steps, np.int32), trend.scene_points, cell, sway)

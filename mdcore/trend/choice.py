@@ -5,7 +5,19 @@ from collections.abc import Mapping
 import cv2
 import numpy as np
 
-from mdcore.compute.images import Field, Plane, Rgba, blur, downsampled, linstep, scaled, upsampled, warp
+from mdcore.compute.images import (
+    Field,
+    Plane,
+    Rgba,
+    blur,
+    downsampled,
+    length,
+    linstep,
+    median,
+    scaled,
+    upsampled,
+    warp,
+)
 from mdcore.trend.consensus import Consensus, two_sided_mean
 from mdcore.trend.labelling import LABEL_NODES, choose_pictures
 from mdcore.trend.patches import NODE_CELLS, TOLERANCE, Patches, outlier_weight, patch_error, patches_of
@@ -14,6 +26,10 @@ F = np.float32
 
 FLOW_COST = 0.07
 """In shares of the frames: what the moving candidate must gain, since flow makes anything fit a little better."""
+
+PERSISTENCE_GAIN, SWAY = 2.5, (0.2, 0.6)
+"""In shares of the frames: what detail earns if it sways by this many cells, and flow finds it in all of them. The
+ground behind a growing tip is borne out as well as the tip is, and a sway too slight to show on nodes still blurs."""
 
 DULLNESS_COST, MUSH_COST = 0.13, 1.0
 """In shares of the frames, where hardly any agree over a broad area. The consensus is then only the dullest of them,
@@ -42,15 +58,20 @@ def choose_moving(
     static = patches_of(cv2.convertScaleAbs(sum(scaled(frame.colour, weight) for frame, weight in sources)), 1)
     floor = F(4 * noise)
     mush = 1 - np.minimum((static.contrast + floor) / (sum(it.contrast * weight for it, weight in sources) + floor), 1)
-    followed = [warp(frames[frame].colour, downsampled(flow, NODE_CELLS) / NODE_CELLS) for frame, flow in flows.items()]
-    moving = downsampled(moving, NODE_CELLS)
-    moving_cost = outlier_share(moving, followed) + F(FLOW_COST)
+    ours, moves = patches_of(moving), [downsampled(flow, NODE_CELLS) for flow in flows.values()]
+    moving_cost = outlier_share(
+        ours.colour, [warp(frames[it].colour, move / NODE_CELLS) for it, move in zip(flows, moves, strict=True)]
+    )
+    sways = linstep(median(np.array([length(move) for move in moves])), *SWAY) * linstep(
+        ours.contrast, floor / 2, 2 * floor
+    )
+    moving_cost += F(FLOW_COST) - F(PERSISTENCE_GAIN) * sways * (1 - moving_cost) ** 2
     static_cost = outlier_share(static.colour, [frames[frame].colour for frame in flows])
-    no_consensus = cv2.pow(blur(static_cost, BROAD), 8)
+    no_consensus = np.maximum(cv2.pow(blur(static_cost, BROAD), 8), linstep(blur(mush, 4 * BROAD), 0.12, 0.25))
     static_cost += no_consensus * (F(DULLNESS_COST) + F(MUSH_COST) * mush)
     costs = [blur(cost, 1) for cost in (static_cost, moving_cost)]
-    labels = choose_pictures([static.colour, moving], costs, CHOICE_SEAM_COST, 15 * TOLERANCE * noise**2)
-    return blur(upsampled(labels.astype(F), LABEL_NODES, moving.shape), 1)
+    labels = choose_pictures([static.colour, ours.colour], costs, CHOICE_SEAM_COST, 15 * TOLERANCE * noise**2)
+    return blur(upsampled(labels.astype(F), LABEL_NODES, ours.colour.shape), 1)
 
 
 def moving_weight(choices: list[Plane], part: float) -> Plane:

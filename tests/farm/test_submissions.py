@@ -72,8 +72,8 @@ def numbers(text):
 
 def test_deadline(local, out, clients):
     result = farm(local, out, "deadline", "--submit", "--pool", "comp", "--priority", 70)
-    assert (result["job_id"], result["job_ids"]) == ("5f1", ["5f1", "5f2"])
-    for (job_file, plugin_file), after in zip(clients(), [None, "5f1"], strict=True):
+    assert (result["job_id"], result["job_ids"]) == ("5f1", ["5f1", "5f2", "5f3"])
+    for (job_file, plugin_file), after in zip(clients(), [None, "5f1", "5f2"], strict=True):
         job, plugin = pairs(out / job_file), pairs(out / plugin_file)
         assert job.pop("JobDependencies", None) == after
         assert (set(job), set(plugin)) == (JOB_KEYS, PLUGIN_KEYS)

@@ -2,7 +2,7 @@
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import av
 import pytest
@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from mdcore.errors import MdcoreError
 from mdcore.farm import work
-from mdcore.farm.split import cut_frames, cut_tiles
+from mdcore.farm.split import cut_frames, cut_runs
 from mdcore.geometry import Box
 from mdcore.job import run
 from mdcore.job.run import denoise
@@ -36,7 +36,10 @@ def test_frames_are_cut_once_each_at_keys(start, length, count, spacing):
 @given(st.integers(1, 100), st.integers(1, 100), st.integers(1, 60), st.sets(st.integers(1, 48)))
 def test_tiles_are_cut_by_row(width, height, count, masked):
     boxes = {at: box for at, box in enumerate(tile_grid(Box(0, 0, width, height), 16)) if at not in masked}
-    parts = [[at for at in part if at in boxes] for part in cut_tiles(boxes, count)]
+    parts = [
+        [at for at in part if at in boxes]
+        for part in cut_runs([list(row) for _, row in groupby(boxes, lambda at: boxes[at].top)], count)
+    ]
     assert [at for part in parts for at in part] == list(boxes)
     assert all(parts)
     assert len(parts) <= count
@@ -49,11 +52,11 @@ def test_any_order_and_twice_at_once(tmp_path, local, out, monkeypatch, preset):
     monkeypatch.setattr(paper, "TILE_BYTES", 1)
     whole = denoise([local.source.folder], tmp_path / "whole", Options(preset=preset, iterations=1, search_radius=1))
     stages = done("farm", whole.folder / "job.yaml", "-o", out, "--scheduler=none", "--tasks=3")["tasks"]
-    assert stages == ({"tiles": 3, "frames": 3} if preset == "paper" else {"frames": 3})
+    assert stages == ({"tiles": 3, "frames": 3} if preset == "paper" else {"measure": 1, "frames": 3})
     with ThreadPoolExecutor(2) as pool:
         for stage in stages:
-            assert done("status", out)["tasks_left"][stage] == [0, 1, 2]
-            list(pool.map(work.run_task, [out] * 4, [stage] * 4, [2, 2, 0, 1]))
+            assert done("status", out)["tasks_left"][stage] == list(range(stages[stage]))
+            list(pool.map(work.run_task, [out] * 4, [stage] * 4, [it % stages[stage] for it in (2, 2, 0, 1)]))
             assert stage not in done("status", out)["tasks_left"]
     done("finish", out)
     assert_same(whole, out)

@@ -65,7 +65,7 @@ def test_changed_settings_need_overwrite_and_leave_nothing_old(clip, out):
     denoise([clip], out, Options(trend=True, movie="h264"))
     (out / "plate/notes.txt").write_text("mine")
     before = snapshot(out)
-    with pytest.raises(MdcoreError, match=r"time_scale was 16.*--overwrite"):
+    with pytest.raises(MdcoreError, match=r"time_scale was left out.*--overwrite"):
         denoise([clip], out, Options(time_scale=4))
     assert snapshot(out) == before
     denoise([clip], out, Options(time_scale=4), frames=(2, 2), overwrite=True)
@@ -153,7 +153,7 @@ def test_tasks_run_from_a_job_folder_that_has_moved(tmp_path, clip, out, moved):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("format_version: 2", "format version 2"),
+        ("format_version: 3", "format version 3"),
         ("a: [", "not valid YAML"),
         ("format_version: 1", "mdcore_version"),
         ("", "no format_version"),

@@ -9,7 +9,7 @@ import pytest
 import mdcore
 from mdcore.errors import MdcoreError
 from mdcore.geometry import Box
-from mdcore.job import prepare, tiles
+from mdcore.job import parts, prepare
 from mdcore.job.budget import within_memory
 from mdcore.job.run import denoise
 from mdcore.job.settings import Options
@@ -63,7 +63,7 @@ def test_a_stopped_run_resumes_from_its_tiles(tmp_path, clip, monkeypatch):
     assert watcher.counts == [(4, 6), (5, 6), (6, 6)]
     assert np.array_equal(load_all(tmp_path / "out/plate"), expected)
     assert np.array_equal(through_pass(shot() // 3, tmp_path / "out/displacement"), expected)
-    assert not (tmp_path / "out" / tiles.TILES).exists()
+    assert not (tmp_path / "out" / parts.TILES).exists()
 
 
 def test_tiles_stay_until_every_frame_is_written(tmp_path, clip):
@@ -101,7 +101,7 @@ def test_it_forecasts_and_checks_scratch(tmp_path, clip):
 
 def test_the_tiles_count_towards_the_disk(tmp_path, clip, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=6 * 48 * 32 * 6))
-    denoise([clip], tmp_path / "default")
+    denoise([clip], tmp_path / "default", Options(deflicker="off"))
     with pytest.raises(MdcoreError, match="make room"):
         denoise([clip], tmp_path / "out", Options(**QUICK))
 

@@ -109,7 +109,7 @@ def test_st_warp_agrees_on_the_passes_directions(nuke, read, tmp_path):
 @pytest.mark.parametrize("name", ["MotionDenoise", "MotionDenoiseApply"])
 def test_each_is_a_versioned_group_with_tooltips_and_no_python_but_buttons(name):
     node = loaded(text_of(name))
-    assert (node.kind, node.knobs["mdcore_format"]) == ("Group", "1")
+    assert (node.kind, node.knobs["mdcore_format"]) == ("Group", "2")
     assert all(facts.get("t") for facts in node.user.values() if facts["kind"] != "20")
     assert not re.search(r"\[python|onCreate|knobChanged|updateUI|beforeRender", text_of(name))
 
@@ -122,7 +122,7 @@ def test_the_knobs_are_the_settings():
         value = node.knobs[name] if node.user[name]["kind"] in ("1", "2", "4") else node.number(name)
         assert (value or None) == (field.default or None), name
     shown = [name for name, facts in node.user.items() if "+INVISIBLE" not in facts]
-    assert shown[1:7] == ["preset", "frames", "first", "last", "time_scale", "sway"]
+    assert shown[1:9] == ["preset", "frames", "first", "last", "camera", "deflicker", "time_scale", "sway"]
 
 
 @given(st.text(' \n"\\[]${};#aé'))

@@ -210,3 +210,14 @@ def test_a_colour_space_comes_from_the_scripts_own_config(nuke, node, tmp_path, 
     assert not nuke.said
     curve = load_job(Path(node.knobs["result"], "out")).tone.curve
     assert np.interp(0.5, CURVE_VALUES, curve) == pytest.approx(0.125, abs=1e-3)
+
+
+def test_a_node_saved_in_format_1_solves_without_deflicker(nuke, read, tmp_path):
+    clip = as_type(shot(8), np.float32) * np.resize(np.float32([1, 0.5]), (8, 1, 1, 1))
+    read(nuke, clip).set("selected", "true")
+    nuke.nodePaste(str(Path(__file__).parent / "format_1/MotionDenoise.nk"))  # as 0.2.0 shipped it
+    node = nuke.script.child("MotionDenoise1")
+    do(nuke, node, "solve")
+    assert status(nuke, node) == "solved 1001 to 1008"
+    exact = denoise([tmp_path / "plate"], tmp_path / "direct", Options(deflicker="off", time_scale=16))
+    assert np.array_equal(rendered(node), load_all(exact.folder / "plate"))

@@ -72,7 +72,7 @@ def test_footage_of_the_wrong_type_or_shape(preset, method, change):
 
 
 def test_footage_may_have_any_strides():
-    assert np.array_equal(solved(Settings(), guide=np.asfortranarray, mask=np.asfortranarray), solved(Settings()))
+    assert np.array_equal(solved(Settings(), proxy=np.asfortranarray, mask=np.asfortranarray), solved(Settings()))
 
 
 @pytest.mark.parametrize("asked", [{"frames": [6]}, {"frames": [-1]}, {"frames": [3, 1]}, {"crop": Box(40, 0, 9, 9)}])
@@ -94,7 +94,7 @@ def test_no_address_is_taken_of_a_frame_that_a_kernel_would_misread(other):
 def test_the_longest_thinnest_frames(preset, size):
     clip = np.random.default_rng(0).integers(0, 255, (3, *size, 3), np.uint8)
     result = mdcore.denoise(clip, Settings(preset=preset))
-    assert np.array_equal(result.plate, mdcore.apply(result.displacement, clip))
+    assert np.array_equal(result.plate, mdcore.apply(result.displacement, clip, gain=result.gain))
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a count of a file's blocks")

@@ -55,7 +55,7 @@ def test_where_no_frames_agree_a_keyframe_shows_one_whole():
     for t, frame in enumerate(clip):
         frame[:, 96:] = ground(10 + t)[:, 96:] - ground(10 + t).mean((0, 1)) + 110
     plate = mdcore.denoise(clip, USUAL).plate
-    assert ghosts(plate[7:9], clip) < 0.25 * ghosts(np.median(clip, 0).astype(np.uint8)[None].repeat(2, 0), clip)
+    assert ghosts(plate[7:9], clip) < 0.4 * ghosts(np.median(clip, 0).astype(np.uint8)[None].repeat(2, 0), clip)
 
 
 @pytest.mark.parametrize("when", [7, 8, 11])

@@ -1,6 +1,7 @@
 """What every preset promises, whatever the picture."""
 
 import weakref
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from benchmarks.scenes import render_clips
 from benchmarks.score import rearrange
 from mdcore import Box, MdcoreError, Resources, Settings
 from mdcore.api import ArrayFootage
+from mdcore.camera.path import BLOCK
 from mdcore.solvers.guided.presets import context_frames
 
 PRESETS = ["draft", "default", "best", "paper"]
@@ -32,6 +34,7 @@ def bits(array):
         preset=st.sampled_from(PRESETS),
         time_scale=st.sampled_from([2, 3, 7, 16, 64]),
         sway=st.sampled_from([None, 1, 3]),
+        deflicker=st.sampled_from(["on", "off"]),
         threshold=st.sampled_from([0, 8]),
         search_radius=st.integers(0, 2),
         search_frames=st.sampled_from([0, 1, 8]),
@@ -43,8 +46,9 @@ def test_the_plate_is_the_input_gathered_through_the_pass(shape, channels, dtype
     size = np.prod(shape + channels) * np.dtype(dtype).itemsize
     clip = np.frombuffer(np.random.default_rng(size).bytes(size), dtype).reshape(shape + channels)
     result = mdcore.denoise(clip, chosen)
-    assert np.array_equal(bits(result.plate), bits(rearrange(clip, result.displacement)))
-    assert np.array_equal(bits(result.plate), bits(mdcore.apply(result.displacement, clip)))
+    lit = np.array([mdcore.relit(frame, result.gain[t]) if result.gain else frame for t, frame in enumerate(clip)])
+    assert np.array_equal(bits(result.plate), bits(rearrange(lit, result.displacement)))
+    assert np.array_equal(bits(result.plate), bits(mdcore.apply(result.displacement, clip, gain=result.gain)))
     assert np.abs(result.displacement[..., 2]).max() <= 8
     assert np.abs(result.displacement[..., :2]).max() <= (chosen.sway or 99)
 
@@ -104,17 +108,19 @@ def test_a_long_clip_streams(preset, count, held):
     chosen = Settings(preset=preset)
     footage = Watched(np.random.default_rng(0).integers(0, 255, (count, 8, 8), np.uint8), chosen)
     assert footage.solve(chosen, range(count)) == list(range(count))
-    assert sorted(footage.reads) == list(range(count))
+    assert sorted(footage.reads) == sorted(2 * [*range(count)])  # to measure the camera, and to solve
     assert footage.most < held
 
 
 @pytest.mark.parametrize("preset", ["default", "best"])
-@pytest.mark.parametrize("index", [0, 96, 103, 199])
+@pytest.mark.parametrize("index", [0, 96, 103, 599])
 def test_one_frame_reads_only_its_context(preset, index):
     chosen = Settings(preset=preset)
-    footage = Watched(np.zeros((200, 8, 8), np.uint8), chosen)
+    footage = Watched(np.zeros((600, 8, 8), np.uint8), chosen)
     footage.solve(chosen, [index])
-    assert max(abs(read - index) for read in footage.reads) <= context_frames(chosen)
+    again = [read for read, count in Counter(footage.reads).items() if count > 1]
+    assert max(abs(read - index) for read in again) <= context_frames(chosen)
+    assert max(abs(read - index) for read in footage.reads) <= context_frames(chosen) + 2 * BLOCK + 8
 
 
 @pytest.mark.parametrize("preset", PRESETS)

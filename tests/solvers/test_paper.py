@@ -4,7 +4,6 @@ from functools import cache, partial
 
 import numpy as np
 import pytest
-from mdcore.solvers.tiles.tiles import paper_blocks
 
 import mdcore
 from benchmarks.scenes import render_clips
@@ -14,7 +13,8 @@ from mdcore.api import ArrayFootage
 from mdcore.solvers.belief.labels import make_labels
 from mdcore.solvers.belief.store import store_bytes
 from mdcore.solvers.paper import tiles
-from mdcore.solvers.plan import TILE_BYTES, Blocks
+from mdcore.solvers.paper.tiles import TILE_BYTES, paper_blocks
+from mdcore.solvers.plan import Blocks
 
 PAPER = Settings(preset="paper")
 

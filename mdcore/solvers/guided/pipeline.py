@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdcore.camera.path import CameraPath
+from mdcore.camera.tracking import Homography
 from mdcore.compute.guide import Guide
 from mdcore.compute.tasks import Tasks
 from mdcore.frames.checks import CheckedFootage
 from mdcore.frames.footage import Frame
 from mdcore.geometry import Box
+from mdcore.light.gain import Gain
 from mdcore.rearrange.sources import Rearrangement, SearchRules, choose_sources
 from mdcore.settings import MAX_TIME_OFFSET, Settings
 from mdcore.solvers.guided.corrected import CorrectedWindow
@@ -64,15 +66,24 @@ class Pipeline(Generic[Frame]):
         self.window.drop_before(index - self._reach)
         guides = [self.window.sources[frame] for frame in self.trend.sources_of(index)]
         found = self._run(
-            self._rearranged, index, self.trend.start(index), guides, self.window.corrections[index] is not None
+            self._rearranged,
+            index,
+            self.trend.start(index),
+            guides,
+            self.window.corrections[index],
+            self.window.gains[index],
         )
         self.window.drop_before(min(self.trend.move_past(index), index - self._behind))
         return found
 
-    def _rearranged(self, index: int, trend: Trend, guides: list[Guide], is_corrected: bool) -> Rearrangement:
-        if is_corrected:  # its own pixels then lie up to half a pixel off, which is jitter too
+    def _rearranged(
+        self, index: int, trend: Trend, guides: list[Guide], correction: Homography | None, gain: Gain | None
+    ) -> Rearrangement:
+        if correction is not None:  # its own pixels then lie up to half a pixel off, which is jitter too
             trend = replace(trend, calm=np.zeros_like(trend.calm))
-        return choose_sources(trend, guides, self.mask(index), self._rules, self._search)
+        return choose_sources(
+            trend, guides, self.mask(index), self._rules, bool(gain and not gain.is_neutral), self._search
+        )
 
     def mask(self, index: int) -> NDArray[np.uint8] | None:
         mask = self._footage.mask(index)

@@ -27,7 +27,7 @@ F = np.float32
 FLOW_COST = 0.07
 """In shares of the frames: what the moving candidate must gain, since flow makes anything fit a little better."""
 
-PERSISTENCE_GAIN, SWAY = 2.5, (0.2, 0.6)
+PERSISTENCE_GAIN, SWAY = 1.2, (0.2, 0.6)
 """In shares of the frames: what detail earns if it sways by this many cells, and flow finds it in all of them. The
 ground behind a growing tip is borne out as well as the tip is, and a sway too slight to show on nodes still blurs."""
 
@@ -56,19 +56,17 @@ def choose_moving(
 
     sources = [(frames[source], weight) for source, weight in zip(consensus.sources, consensus.weights, strict=True)]
     static = patches_of(cv2.convertScaleAbs(sum(scaled(frame.colour, weight) for frame, weight in sources)), 1)
-    floor = F(4 * noise)
-    mush = 1 - np.minimum((static.contrast + floor) / (sum(it.contrast * weight for it, weight in sources) + floor), 1)
-    ours, moves = patches_of(moving), [downsampled(flow, NODE_CELLS) for flow in flows.values()]
-    moving_cost = outlier_share(
-        ours.colour, [warp(frames[it].colour, move / NODE_CELLS) for it, move in zip(flows, moves, strict=True)]
-    )
-    sways = linstep(median(np.array([length(move) for move in moves])), *SWAY) * linstep(
-        ours.contrast, floor / 2, 2 * floor
-    )
-    moving_cost += F(FLOW_COST) - F(PERSISTENCE_GAIN) * sways * (1 - moving_cost) ** 2
+    floor, contrast = 4 * noise, np.sum([frame.contrast * weight for frame, weight in sources], axis=0)
+    mush = 1 - np.minimum((static.contrast + floor) / (contrast + floor), 1)
     static_cost = outlier_share(static.colour, [frames[frame].colour for frame in flows])
-    no_consensus = np.maximum(cv2.pow(blur(static_cost, BROAD), 8), linstep(blur(mush, 4 * BROAD), 0.12, 0.25))
-    static_cost += no_consensus * (F(DULLNESS_COST) + F(MUSH_COST) * mush)
+    static_cost += cv2.pow(blur(static_cost, BROAD), 8) * (F(DULLNESS_COST) + F(MUSH_COST) * mush)
+
+    ours, moves = patches_of(moving), {frame: downsampled(flow, NODE_CELLS) for frame, flow in flows.items()}
+    moving_cost = outlier_share(ours.colour, [warp(frames[it].colour, move / NODE_CELLS) for it, move in moves.items()])
+    sways = linstep(median(np.array([length(move) for move in moves.values()])), *SWAY)
+    persistence = sways * linstep(ours.contrast, floor / 2, 2 * floor) * (1 - moving_cost)
+    moving_cost += F(FLOW_COST) - F(PERSISTENCE_GAIN) * persistence
+
     costs = [blur(cost, 1) for cost in (static_cost, moving_cost)]
     labels = choose_pictures([static.colour, ours.colour], costs, CHOICE_SEAM_COST, 15 * TOLERANCE * noise**2)
     return blur(upsampled(labels.astype(F), LABEL_NODES, ours.colour.shape), 1)

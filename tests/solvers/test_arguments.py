@@ -1,10 +1,13 @@
 """What a program hands the API is either used rightly or refused with the cause."""
 
 import os
+import re
 import tempfile
+from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import mdcore
 from mdcore import Box, MdcoreError, Resources, Settings
@@ -13,7 +16,7 @@ from mdcore.compute import heap
 from mdcore.compute.pointers import addresses
 from mdcore.solvers.belief.labels import make_labels
 from mdcore.solvers.belief.store import message_store, store_bytes
-from tests.media.making import shot
+from tests.media.making import load_all, save_all, shot
 
 LAYER = np.arange(32, dtype=np.uint8).reshape(2, 4, 4)
 
@@ -114,3 +117,14 @@ def test_only_linux_is_asked_for_its_c_library(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("sys.platform", "win32")
         assert heap.share_one_heap() is None
+
+
+def test_the_manuals_footage_gives_what_denoise_does(tmp_path):
+    clip = (shot() * np.resize([1, 0.7], (6, 1, 1, 1))).astype(np.uint8)
+    paths = sorted(save_all(tmp_path / "in", clip).iterdir())
+    (out := tmp_path / "out").mkdir()
+    example = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/python.md").read_text(), re.DOTALL)[
+        1
+    ]
+    exec(example, {"np": np, "Image": Image, "mdcore": mdcore, "paths": paths, "out": out})
+    assert np.array_equal(load_all(out), mdcore.denoise(clip).plate)

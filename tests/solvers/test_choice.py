@@ -1,5 +1,7 @@
 """What the consensus, single frames and the choice among them are for."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 import pytest
@@ -18,6 +20,7 @@ ROWS, COLUMNS, FRAMES = 128, 192, 24
 USUAL = mdcore.Settings(time_scale=16)
 
 
+@cache
 def ground(seed=5):
     return render_clips("street", seed, COLUMNS, ROWS, 1)[1][0]
 

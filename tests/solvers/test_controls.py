@@ -38,9 +38,10 @@ def test_a_mask_of_zeros_changes_nothing(chosen):
 
 
 def test_a_soft_mask_eases_the_effect_in():
-    clip = scene("flicker")[0]
+    clip, exact = scene("flicker")[0], Settings(deflicker="off")
     change = [
-        rms(mdcore.denoise(clip, mask=np.full((72, 128), v)).plate - clip.astype(int)) for v in (0.25, 0.5, 0.75, 1)
+        rms(mdcore.denoise(clip, exact, mask=np.full((72, 128), v)).plate - clip.astype(int))
+        for v in (0.25, 0.5, 0.75, 1)
     ]
     assert np.allclose(np.array(change) / change[-1], [0.25, 0.5, 0.75, 1], atol=0.12)
 

@@ -58,10 +58,10 @@ def loadable_frames(job: "Job") -> range:
 
 
 def setting(job: "Job", frames: range, start: int) -> str:
-    """A Loader for each of the job's layers. `start` is the comp frame of the job's first frame."""
+    """A Loader for each of the job's full-size layers. `start` is the comp frame of the job's first frame."""
     tools = {
         f"MotionDenoise{_NAMES.get(layer, layer.capitalize())}": _loader(job, layer, frames, start, row)
-        for row, layer in enumerate(job.layers)
+        for row, layer in enumerate(layer for layer in job.layers if layer != "gain")
     }
     return lua({"Tools": Typed("ordered()", tools), "ActiveTool": next(iter(tools))}) + "\n"
 

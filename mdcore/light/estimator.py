@@ -21,6 +21,9 @@ MEDIAN_REACH = 6
 SPREADS = 4
 """A frame has no say in the slow light if it is this many large frame-to-frame changes from that median."""
 
+SLOPE_BY_CHANCE = 0.7
+"""In squares of that change: about twice the variance of flicker."""
+
 WINDOWS = (81, 41, 21)
 """In gain cells, from broad to fine: the sides of the windows that the change is fitted in."""
 
@@ -65,13 +68,14 @@ def _robust_line(
                     sums[6 + place, x] += weight * time * value
         for x in range(columns):
             total = sums[0, x] + F(0.01)
-            when, ridge = sums[1, x] / total, F(0.3) + (F(4) * limit[y, x]) ** 2  # flicker tilts a line by chance
-            variance = sums[2, x] / total - when * when + ridge
+            when = sums[1, x] / total
+            scatter = max(sums[2, x] - total * when * when, F(0)) + F(1)
+            # Flicker tilts a line by chance, so only as much of the slope is kept as stands out from that.
+            chance = (limit[y, x] / F(SPREADS)) ** 2 * F(SLOPE_BY_CHANCE) / scatter
             for channel in range(3):
-                mean = sums[3 + channel, x] / total
-                out[y, x, channel] = (
-                    middle[y, x, channel] + mean - when * (sums[6 + channel, x] / total - mean * when) / variance
-                )
+                slope = (sums[6 + channel, x] - sums[3 + channel, x] * when) / scatter
+                slope *= max(F(1) - chance / (slope * slope + F(1e-12)), F(0))
+                out[y, x, channel] = middle[y, x, channel] + sums[3 + channel, x] / total - when * slope
 
 
 def _smooth_part(wanted: Brightness, picture: Brightness) -> Brightness:

@@ -61,7 +61,7 @@ class _Trial:
     def solve(self) -> None:
         """The solved plate comes back through the Dissolve."""
         result = Result(self.folder / "result", self.frames, self.offset)
-        self.mdcore.denoise(str(self.folder / "input"), result.folder, {"encoding": "linear"})
+        self.mdcore.denoise(str(self.folder / "input"), result.folder, {"encoding": "linear", "deflicker": "off"})
         mix, self.displacement = wire(self.edit, self.source, result)
         self._expect(mix, "mixed", "result/plate")
 

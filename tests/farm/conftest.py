@@ -1,6 +1,7 @@
 import pytest
 
 from mdcore.job.run import denoise
+from mdcore.job.settings import Options
 from tests.media.making import save_all, shot
 
 
@@ -8,7 +9,7 @@ from tests.media.making import save_all, shot
 def local(tmp_path_factory):
     """The local run that every farm must match."""
     folder = tmp_path_factory.mktemp("local")
-    return denoise([save_all(folder / "in", shot(24), first=1001)], folder / "out")
+    return denoise([save_all(folder / "in", shot(24), first=1001)], folder / "out", Options(time_scale=16))
 
 
 @pytest.fixture

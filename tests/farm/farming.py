@@ -48,7 +48,9 @@ def error(*words):
 
 def farm(local, out, scheduler="none", *words):
     """Frames 1001-1008 and 1009-1024."""
-    return done("farm", local.source.folder, "-o", out, "--scheduler", scheduler, "--tasks", 2, *words)
+    return done(
+        "farm", local.source.folder, "-o", out, "--scheduler", scheduler, "--tasks", 2, "--time-scale=16", *words
+    )
 
 
 def assert_same(local, out):

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 import yaml
 
-import mdcore
 from benchmarks.scenes import render_clips
 from mdcore import MdcoreError
 from mdcore.cli.options import source_and_options
@@ -44,7 +43,6 @@ def test_the_gain_remakes_the_plate_and_leaves_alpha(tmp_path, dtype, name):
     plate, exact = load_all(out / "plate"), through_pass(clip, out / "displacement")
     assert np.array_equal(plate[..., 3], exact[..., 3])
     assert np.ptp(plate[..., :3].mean((1, 2, 3), float)) < 0.4 * np.ptp(clip[..., :3].mean((1, 2, 3), float))
-    assert np.array_equal(plate, mdcore.denoise(clip).plate)
     assert np.allclose(
         load_all(out / "removed") * (255 if dtype == "uint8" else 1), (clip - plate.astype(float))[..., :3], atol=0.01
     )

@@ -69,7 +69,8 @@ def test_changed_settings_need_overwrite_and_leave_nothing_old(clip, out):
         denoise([clip], out, Options(time_scale=4))
     assert snapshot(out) == before
     denoise([clip], out, Options(time_scale=4), frames=(2, 2), overwrite=True)
-    assert {path.name for path in snapshot(out)} == {"a.0002.png", "a.0002.exr", "notes.txt"}
+    left = {path.name for path in snapshot(out) if path.parent.name != "gain"}
+    assert left == {"a.0002.png", "a.0002.exr", "notes.txt", "0.links"}
 
 
 def test_changed_input_is_noticed_even_with_its_old_size_and_time(tmp_path, out):

@@ -179,7 +179,7 @@ def test_a_run_that_is_refused_for_disk_space_removes_nothing(clip, out, monkeyp
 
 
 def test_the_room_of_what_is_replaced_counts(clip, out, monkeypatch):
-    denoise([clip], out, Options(trend=True))
+    denoise([clip], out, Options(trend=True, removed=True))
     with_free_space(monkeypatch, 0)
     assert not denoise([clip], out, Options(time_scale=4), overwrite=True).missing()
 

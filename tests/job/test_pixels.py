@@ -62,7 +62,7 @@ def test_formats(tmp_path, extension, dtype, channels, attributes, becomes):
 def test_tiny_clips(tmp_path, shape):
     clip = shot()[: shape[0], : shape[1], : shape[2]]
     save_all(tmp_path / "in", clip)
-    run(tmp_path)
+    run(tmp_path, deflicker="off")  # in a few pixels, sway cannot be told from flicker
     assert np.array_equal(load_all(tmp_path / "out/plate"), through_pass(clip, tmp_path / "out/displacement"))
 
 

@@ -38,7 +38,7 @@ def failed(nuke, node):
         ({"cache": "100%"}, "contains %"),
         ({"cache": "[v1]"}, "cannot be worked out"),
         ({"cache": "plate/a.1001.exr/x"}, "Cannot make a folder"),
-        ({"mdcore_format": "2"}, "another version"),
+        ({"mdcore_format": "3"}, "another version"),
     ],
 )
 def test_bad_knobs_are_refused_before_any_render(nuke, node, tmp_path, knobs, cause):

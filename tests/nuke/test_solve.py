@@ -53,19 +53,19 @@ def test_solve_gives_mdcores_pixels_in_every_view(nuke, node, clip, tmp_path, mo
 
 
 def test_a_range_takes_its_context_and_leaves_the_rest(nuke, node, read):
-    clip, settings = as_type(shot(40), np.float32), Settings(time_scale=6)
-    node.connect(0, read(nuke, clip, -25, "long"))
-    for knob, value in {"frames": "custom", "first": "-3", "last": "-1", "time_scale": "6", "cuts": "-24, 9"}.items():
+    clip, settings = as_type(shot(50), np.float32), Settings(time_scale=6)
+    node.connect(0, read(nuke, clip, -35, "long"))
+    for knob, value in {"frames": "custom", "first": "-3", "last": "-1", "time_scale": "6", "cuts": "-34, 9"}.items():
         node.set(knob, value)
     do(nuke, node, "solve")
 
     job, context = load_job(Path(node.knobs["result"], "out")), context_frames(settings)
-    assert -25 < job.numbers[0] <= -3 - context < job.numbers[0] + key_spacing(settings)
-    assert (job.numbers[0] + 25) % key_spacing(settings) == 0
+    assert -35 < job.numbers[0] <= -3 - context < job.numbers[0] + key_spacing(settings)
+    assert (job.numbers[0] + 35) % key_spacing(settings) == 0
     assert job.numbers[-1] == min(14, -1 + context)
     assert job.settings.cuts == (9,)
-    changed = (rendered(node, range(-25, 15)) != clip).any((1, 2, 3))
-    assert (np.flatnonzero(changed) - 25).tolist() == [-3, -2, -1]
+    changed = (rendered(node, range(-35, 15)) != clip).any((1, 2, 3))
+    assert (np.flatnonzero(changed) - 35).tolist() == [-3, -2, -1]
     assert not rendered(node, [-4, 0], PASS).any()
     node.set("last", "0")
     assert status(nuke, node) == "OUT OF DATE: frame range changed"

@@ -88,7 +88,7 @@ def test_the_dialog_comes_from_the_settings_and_cancelling_it_changes_nothing(fu
     dialog, schema = fusion.dialog, Options.model_json_schema()["properties"]
     scale = schema["time_scale"]
     shown = [dialog["time_scale"][key] for key in ("Default", "Min", "Max")]
-    assert shown == [scale["default"], scale["minimum"], scale["maximum"]]
+    assert shown == [0, 0, scale["anyOf"][0]["maximum"]]  # 0 leaves it out
     assert scale["description"] in dialog["Help"]["Default"]
     for name in ("preset", "device"):
         assert list(dialog[name]["Options"].values()) == schema[name]["enum"]

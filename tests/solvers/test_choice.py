@@ -40,7 +40,7 @@ def test_a_falling_waterline_does_not_bend_the_gauge():
     for t, frame in enumerate(truth):
         frame[20 + 4 * t :] = 60 + frame[20 + 4 * t :] // 8
     dry = np.s_[16:, :68]
-    assert closeness(mdcore.denoise(grainy(truth, 0.06)).plate[dry], truth[dry])["worst"] > 35
+    assert closeness(mdcore.denoise(grainy(truth, 0.06), USUAL).plate[dry], truth[dry])["worst"] > 35
 
 
 def test_a_road_wins_that_shows_in_under_half_of_the_frames():
@@ -48,8 +48,8 @@ def test_a_road_wins_that_shows_in_under_half_of_the_frames():
     clip = truth.copy()
     for t in np.flatnonzero(np.arange(33) % 5 < 3):
         clip[t, 50:74, 80:110] = random.integers(150, 255, 3)
-    lane = np.s_[:, 50:74, 80:110]
-    assert closeness(np.median(clip, 0)[None][lane], truth[:1][lane])["psnr"] < 15
+    lane = np.s_[4:-4, 50:74, 80:110]
+    assert closeness(np.median(clip, 0)[lane[1:]], truth[0][lane[1:]])["psnr"] < 15
     assert closeness(mdcore.denoise(grainy(clip), USUAL).plate[lane], truth[lane])["worst"] > 35
 
 
@@ -57,7 +57,7 @@ def test_where_no_frames_agree_a_keyframe_shows_one_whole():
     clip = np.repeat(ground()[None], 17, 0)
     for t, frame in enumerate(clip):
         frame[:, 96:] = ground(10 + t)[:, 96:] - ground(10 + t).mean((0, 1)) + 110
-    plate = mdcore.denoise(clip, USUAL).plate
+    plate = mdcore.denoise(clip, mdcore.Settings(time_scale=16, deflicker="off")).plate
     assert ghosts(plate[7:9], clip) < 0.4 * ghosts(np.median(clip, 0).astype(np.uint8)[None].repeat(2, 0), clip)
 
 

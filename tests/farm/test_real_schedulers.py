@@ -69,7 +69,7 @@ def described(job):
 @needs_slurm
 def test_slurm(local, out):
     choices = "--submit", "--pool=render", "--priority=70", "--threads=1", "--memory=1.5"
-    tasks, finish = farm(local, out, "slurm", *choices, "--executable", program(out.parent / "md core", DYING))[
+    _, tasks, finish = farm(local, out, "slurm", *choices, "--executable", program(out.parent / "md core", DYING))[
         "job_ids"
     ]
     assert {"Partition=render", "Nice=30", "CPUs/Task=1", "MinMemoryNode=1431M"} <= set(described(tasks))
@@ -77,7 +77,7 @@ def test_slurm(local, out):
     assert "JobState=CANCELLED" in described(finish)
     assert_killed_midway(out)
 
-    tasks, finish = run("sh", out / "slurm/submit.sh").stdout.split()[1:]
+    _, tasks, finish = run("sh", out / "slurm/submit.sh").stdout.split()[1:]
     wait_for([tasks, finish])
     assert "JobState=COMPLETED" in described(finish)
     assert "Progress: 100%" in (out / f"slurm/logs/frames_{tasks}_1.log").read_text()

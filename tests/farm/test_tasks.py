@@ -101,7 +101,7 @@ def test_a_range_of_frames(local, out):
 
 def test_the_shot_mounted_elsewhere(tmp_path, local):
     shutil.copytree(local.source.folder, tmp_path / "here/in")
-    done("farm", tmp_path / "here/in", "-o", tmp_path / "here/out", "--scheduler=none")
+    done("farm", tmp_path / "here/in", "-o", tmp_path / "here/out", "--scheduler=none", "--time-scale=16")
     (tmp_path / "here").rename(tmp_path / "there")
     done("task", tmp_path / "there/out", 0)
     assert_same(local, tmp_path / "there/out")

@@ -72,10 +72,6 @@ def box_blur(image: NDArray, width: int) -> NDArray:
     return cv2.blur(image, (width, width))
 
 
-def dilated(plane: Plane, width: int) -> Plane:
-    return cv2.dilate(plane, np.ones((width, width), np.uint8))
-
-
 def linstep(values: NDArray, low: float, high: float) -> Plane:
     """0 at `low`, 1 at `high`."""
     return np.clip((values - np.float32(low)) / np.float32(high - low), 0, 1)

@@ -9,12 +9,12 @@ from mdcore.compute.int32 import add, level, mul, to_word
 from mdcore.compute.jit import kernel
 from mdcore.compute.pointers import addresses, word_at
 
-WEIGHT_ONE = 256
+_WEIGHT_STEPS = 256
 
 
 def weighted_mean(guides: list[Guide], weights: NDArray, cell: int) -> Guide:
     """With a plane of weights for each guide, on squares of `cell` pixels. They sum to about 1."""
-    (rows, columns), planes = guides[0].shape, to_fixed(weights, WEIGHT_ONE)
+    (rows, columns), planes = guides[0].shape, to_fixed(weights, _WEIGHT_STEPS)
     used, out = np.flatnonzero(planes.any((1, 2))), np.empty((rows, columns), np.uint32)
     frames = addresses([guides[i] for i in used], out.shape, np.uint32)
     _weighted_mean(frames, planes[used], placement(rows, cell), placement(columns, cell), out)

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import DTypeLike, NDArray
 
@@ -35,15 +33,3 @@ def word_at(_: Any, address: Any, index: Any, like: Any) -> Any:
         return builder.load(builder.gep(start, [position]), align=1)
 
     return like.dtype(address, index, like), load
-
-
-@intrinsic
-def copy_words(_: Any, address: Any, index: Any, out: Any, start: Any, count: Any) -> Any:
-    """`count` elements from `index` of the frame at `address`, to `start` of the contiguous `out`. Unchecked."""
-
-    def copy(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(out)(context, builder, arguments[2]).data
-        source = builder.gep(builder.inttoptr(arguments[0], data.type), [arguments[1]])
-        cgutils.raw_memcpy(builder, builder.gep(data, [arguments[3]]), source, arguments[4], out.dtype.bitwidth // 8)
-
-    return types.void(address, types.intp, out, types.intp, types.intp), copy

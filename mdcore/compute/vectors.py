@@ -24,7 +24,7 @@ Vector = Any
 """Inside a kernel: a vector, or one number from 0 to FULL."""
 
 _SHORT, _INT = ir.IntType(16), ir.IntType(32)
-_VECTOR = ir.VectorType(_SHORT, LANES)
+_SHORTS = ir.VectorType(_SHORT, LANES)
 
 
 def aligned(shape: tuple[int, ...], values: ArrayLike = 0) -> NDArray[np.uint16]:
@@ -46,10 +46,10 @@ class _VectorType(types.Type):
 @register_model(_VectorType)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+        super().__init__(manager, numba_type, _SHORTS)
 
 
-_vector = _VectorType()
+VECTOR = _VectorType()
 
 
 def llvm_call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
@@ -59,24 +59,24 @@ def llvm_call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
 
 def _as_vectors(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
     def spread(value: Any, kind: Any) -> Any:
-        empty = ir.Constant(_VECTOR, ir.Undefined)
+        empty = ir.Constant(_SHORTS, ir.Undefined)
         first = builder.insert_element(empty, context.cast(builder, value, kind, types.uint16), _INT(0))
         return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_INT, LANES), None))
 
     pairs = zip(arguments, signature.args, strict=True)
-    return [value if kind == _vector else spread(value, kind) for value, kind in pairs]
+    return [value if kind == VECTOR else spread(value, kind) for value, kind in pairs]
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
     index = context.cast(builder, arguments[1], signature.args[1], types.intp)
-    return builder.bitcast(builder.gep(data, [index]), _VECTOR.as_pointer())
+    return builder.bitcast(builder.gep(data, [index]), _SHORTS.as_pointer())
 
 
 @intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
     """From a contiguous uint16 array. Nothing is checked: the index may even be negative."""
-    return _vector(array, index), lambda *call: call[1].load(_address(*call), align=2)
+    return VECTOR(array, index), lambda *call: call[1].load(_address(*call), align=2)
 
 
 @intrinsic
@@ -84,7 +84,7 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     def write(*call: Any) -> None:
         call[1].store(call[3][2], _address(*call), align=2)
 
-    return types.void(array, index, _vector), write
+    return types.void(array, index, VECTOR), write
 
 
 @intrinsic
@@ -99,12 +99,12 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
 @intrinsic
 def splat(_: Any, value: Any) -> Any:
-    return _vector(value), lambda *call: _as_vectors(*call)[0]
+    return VECTOR(value), lambda *call: _as_vectors(*call)[0]
 
 
 @intrinsic
 def lowest(_: Any, values: Any) -> Any:
-    return types.uint16(_vector), lambda *call: llvm_call(call[1], "llvm.vector.reduce.umin.v16i16", _SHORT, *call[3])
+    return types.uint16(VECTOR), lambda *call: llvm_call(call[1], "llvm.vector.reduce.umin.v16i16", _SHORT, *call[3])
 
 
 @intrinsic
@@ -113,7 +113,7 @@ def if_less(_: Any, first: Any, second: Any, then: Any, otherwise: Any) -> Any:
         builder, vectors = call[1], _as_vectors(*call)
         return builder.select(builder.icmp_unsigned("<", *vectors[:2]), *vectors[2:])
 
-    return _vector(first, second, then, otherwise), choose
+    return VECTOR(first, second, then, otherwise), choose
 
 
 def _lanewise[Function: Callable[..., Any]](emit: Callable[[Any, Any, Any], Any]) -> Callable[[Function], Function]:
@@ -121,14 +121,14 @@ def _lanewise[Function: Callable[..., Any]](emit: Callable[[Any, Any, Any], Any]
 
     @intrinsic
     def on_vectors(_: Any, first: Any, second: Any) -> Any:
-        return _vector(first, second), lambda *call: emit(call[1], *_as_vectors(*call))
+        return VECTOR(first, second), lambda *call: emit(call[1], *_as_vectors(*call))
 
     def vector_form(first: Vector, second: Vector) -> Vector:
         return on_vectors(first, second)
 
     def register(on_numbers: Function) -> Function:
         def choose(first: Vector, second: Vector) -> Any:
-            return vector_form if _vector in (first, second) else on_numbers
+            return vector_form if VECTOR in (first, second) else on_numbers
 
         overload(on_numbers, target="generic", jit_options={"forceinline": True})(choose)
         return on_numbers
@@ -137,7 +137,7 @@ def _lanewise[Function: Callable[..., Any]](emit: Callable[[Any, Any, Any], Any]
 
 
 def _llvm(name: str) -> Callable[[Any, Any, Any], Any]:
-    return lambda builder, first, second: llvm_call(builder, f"llvm.{name}.v16i16", _VECTOR, first, second)
+    return lambda builder, first, second: llvm_call(builder, f"llvm.{name}.v16i16", _SHORTS, first, second)
 
 
 @_lanewise(_llvm("uadd.sat"))
@@ -163,13 +163,19 @@ def times(first: Vector, second: Vector) -> Vector:
     return int32.mul(first, second)
 
 
+@_lanewise(lambda builder, first, second: builder.and_(first, second))
+def both(first: Vector, second: Vector) -> Vector:
+    """The bits that are set in both."""
+    return int32.narrow(first & second)
+
+
 @_lanewise(lambda builder, first, second: builder.lshr(first, second))
 def halved(first: Vector, second: Vector) -> Vector:
     """`first`, halved `second` times."""
     return int32.shift_down(first, second)
 
 
-@_lanewise(lambda builder, *pair: llvm_call(builder, "llvm.abs.v16i16", _VECTOR, builder.sub(*pair), ir.IntType(1)(0)))
+@_lanewise(lambda builder, *pair: llvm_call(builder, "llvm.abs.v16i16", _SHORTS, builder.sub(*pair), ir.IntType(1)(0)))
 def gap(first: Vector, second: Vector) -> Vector:
     """How far apart two numbers under 32768 are."""
     return int32.distance(first, second)

@@ -1,8 +1,7 @@
 """What it costs to copy a pixel, in the guide's levels. Every solver and every device uses these."""
 
-from mdcore.compute.cells import SUBPIXEL_BITS, SUBPIXELS
-from mdcore.compute.guide import UNUSABLE
-from mdcore.compute.int32 import add, clamp, distance, least, level, most, mul, narrow, shift_down, sub
+from mdcore.compute.cells import SUBPIXELS
+from mdcore.compute.int32 import add, distance, least, level, mul, narrow, shift_down
 from mdcore.compute.jit import inline
 
 STRAY_COST = 8
@@ -28,11 +27,6 @@ def colour_cost(word: int, target: int) -> int:
 
 
 @inline
-def unusable_cost(word: int) -> int:
-    return shift_down(word & UNUSABLE, 10)
-
-
-@inline
 def strayed(dx: int, dy: int, scene: tuple) -> int:
     """In subpixels, from a move to the scene point."""
     return add(distance(mul(dx, SUBPIXELS), scene[0]), distance(mul(dy, SUBPIXELS), scene[1]))
@@ -50,35 +44,13 @@ def frame_cost(dt: int, scene: tuple, rate: int) -> int:
 
 
 @inline
-def source_cost(word: int, target: int, strayed: int, toll: int, rate: int) -> int:
-    """`toll` is the `frame_cost`."""
-    return add(add(colour_cost(word, target), unusable_cost(word)), add(stray_cost(strayed, rate), toll))
+def detour_cost(move: tuple, scene: tuple, toll: int, rate: int) -> int:
+    """What a source costs besides its colour. `toll` is the `frame_cost`."""
+    return add(stray_cost(strayed(move[0], move[1], scene), rate), toll)
 
 
 @inline
-def own_cost(word: int, target: int, strayed: int, effect: int, leeway: int, rate: int) -> int:
-    """The cost of leaving a pixel alone. Nothing beats it where there is no effect."""
+def own_cost(word: int, target: int, stray: int, effect: int, leeway: int) -> int:
+    """The cost of leaving a pixel alone, whose `stray_cost` is `stray`. Nothing beats it where there is no effect."""
     colour = colour_cost(word, target)
-    cost = add(0 if colour <= leeway else colour, stray_cost(shift_down(mul(strayed, effect), 8), rate))
-    return cost if effect else -1
-
-
-@inline
-def corner(position: int, centre: int, size: int, sway: int) -> int:
-    """The offset of the first of the two pixels around `centre`, such that both are in reach and in the frame."""
-    offset = clamp(shift_down(centre, SUBPIXEL_BITS), -sway, sub(sway, 1))
-    return most(least(offset, sub(sub(size, 2), position)), -position)
-
-
-@inline
-def best_of_four(words: tuple[int, int, int, int], target: int, dx: int, dy: int, toll: int, rate: int) -> int:
-    """Of a 2 x 2 block in reading order: four times the least cost, plus which has it.
-
-    (dx, dy) leads from the block's first pixel to the point of the scene.
-    """
-    left, right, top, low = distance(dx, 0), distance(dx, SUBPIXELS), distance(dy, 0), distance(dy, SUBPIXELS)
-    first = mul(source_cost(words[0], target, add(left, top), toll, rate), 4)
-    second = add(mul(source_cost(words[1], target, add(right, top), toll, rate), 4), 1)
-    third = add(mul(source_cost(words[2], target, add(left, low), toll, rate), 4), 2)
-    fourth = add(mul(source_cost(words[3], target, add(right, low), toll, rate), 4), 3)
-    return least(least(first, second), least(third, fourth))
+    return add(narrow(0) if (colour <= leeway) | (effect == 0) else colour, shift_down(mul(stray, effect), 8))

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mdcore.compute.guide import Guide
+from mdcore.compute.guide import UNUSABLE, Guide
 from mdcore.geometry import Box, Displacement
+from mdcore.rearrange.blocks import BLOCK
+from mdcore.rearrange.choices import Choices, displacement_of
 from mdcore.rearrange.confidence import Witnesses
 from mdcore.rearrange.gather import gather
 from mdcore.rearrange.search import search
@@ -16,7 +18,7 @@ from mdcore.rearrange.target import Target, target_for
 from mdcore.rearrange.widen import widen
 from mdcore.trend.render import Trend
 
-Search = Callable[[list[Guide], Target], Displacement]
+Search = Callable[[list[Guide], Target], Choices]
 """`search`, on any device."""
 
 
@@ -56,17 +58,25 @@ def choose_sources(
     # Filters on floats may round otherwise in a crop. All that comes after the target is in whole numbers.
     target = _cropped(target_for(own, mask, trend, rules.threshold, rules.cell, rules.sway), region)
     guides = [np.ascontiguousarray(own[region.slices]), *others]
-    moves = search(guides, target)
-    widen(guides, target, rules.squares, moves)
-    return Rearrangement(moves, trend.picture, target, guides)
+    return Rearrangement(cheapest_sources(guides, target, rules.squares, search), trend.picture, target, guides)
+
+
+def cheapest_sources(guides: list[Guide], target: Target, squares: int, search: Search = search) -> Displacement:
+    rows, columns = target.picture.shape
+    if min(rows, columns) < BLOCK:
+        rim = (0, max(0, BLOCK - rows)), (0, max(0, BLOCK - columns))
+        guides = [np.pad(guide, rim, constant_values=UNUSABLE) for guide in guides]
+        target = replace(target, picture=np.pad(target.picture, rim), effect=np.pad(target.effect, rim))
+    choices = search(guides, target)
+    widen(guides, target, squares, choices)
+    return np.ascontiguousarray(displacement_of(choices, target)[:rows, :columns])
 
 
 def _cropped(target: Target, region: Box) -> Target:
-    """`region` begins on a cell's corner."""
-    cells = Box(*(-(-length // target.cell) for length in region))
+    """`region` begins on a block's corner."""
+    blocks = Box(*(-(-length // BLOCK) for length in region))
     parts: dict[str, Any] = {
-        name: np.ascontiguousarray(values[..., *(region if values.shape == target.picture.shape else cells).slices])
-        for name, values in vars(target).items()
-        if np.ndim(values) >= 2
+        name: np.ascontiguousarray(getattr(target, name)[..., *box.slices])
+        for name, box in {"picture": region, "effect": region, "leeway": blocks, "scene_points": blocks}.items()
     }
     return replace(target, **parts)

@@ -10,6 +10,7 @@ from mdcore.compute.cells import Planes, blended, to_fixed
 from mdcore.compute.guide import Guide
 from mdcore.compute.images import Plane, blur, box_blur, grey, linstep, upsampled_weight
 from mdcore.frames.low_res import to_cells
+from mdcore.rearrange.blocks import on_blocks
 from mdcore.settings import MAX_TIME_OFFSET
 from mdcore.trend.blend import towards
 from mdcore.trend.render import Trend
@@ -28,11 +29,11 @@ class Target:
     effect: NDArray[np.uint8]
     """Per pixel, from 0 to 255: how far the picture has gone from the input to the trend. At 0 nothing moves."""
     leeway: Planes
-    """One plane: the colour cost within which a pixel is left alone."""
+    """Per block: the colour cost within which a pixel is left alone."""
     steps: NDArray[np.int32]
     """The frames to look in, by their distance in time. The first is 0."""
-    centres: Planes
-    """steps x (dx, dy) x cells: where the same point of the scene lies in each of those frames, in subpixels."""
+    scene_points: Planes
+    """steps x (dx, dy) x blocks: where the same point of the scene lies in each of those frames, in subpixels."""
     cell: int
     sway: int
 
@@ -58,6 +59,6 @@ def target_for(
     difference = blur(cv2.subtract(to_cells(trend.picture, cell), to_cells(own, cell), dtype=cv2.CV_32F), 2.2)
     broad = blur(difference, 6)
     grainy = towards(trend.picture, own, broad, _only_grain(difference - broad, threshold) * LIVE_GRAIN, cell)
-    leeway = to_fixed(_only_grain(difference, threshold), threshold * 3 * 4)[None]
-    steps = np.array(trend.steps, np.int32)
-    return Target(blended(own, grainy, effect), effect, leeway, steps, trend.scene_points, cell, sway)
+    leeway = on_blocks(to_fixed(_only_grain(difference, threshold), threshold * 3 * 4), cell, own.shape)
+    steps, scene_points = np.array(trend.steps, np.int32), on_blocks(trend.scene_points, cell, own.shape)
+    return Target(blended(own, grainy, effect), effect, leeway, steps, scene_points, cell, sway)

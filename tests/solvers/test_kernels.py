@@ -12,10 +12,11 @@ from mdcore.compute.guide import UNUSABLE, pack
 from mdcore.compute.images import ranked
 from mdcore.frames.low_res import to_cells
 from mdcore.rearrange import costs
-from mdcore.rearrange.search import RUN, search
+from mdcore.rearrange.blocks import BLOCK
+from mdcore.rearrange.sources import cheapest_sources
 from mdcore.rearrange.target import Target
 from mdcore.rearrange.vote import voted
-from mdcore.rearrange.widen import CLOSE_ENOUGH, widen
+from mdcore.rearrange.widen import CLOSE_ENOUGH
 from mdcore.trend.blend import towards, weighted_mean
 from mdcore.trend.interpolate.morph import morph
 from mdcore.trend.labelling import cheapest_labels
@@ -64,32 +65,19 @@ def test_towards_and_away(seed, shape, cell):
     assert np.array_equal(twins.levels(found), twins.towards(*pictures, controls, cell))
 
 
-def a_search(random, shape, cell, first_row_open, sway):
-    picture, *frames = pack(random.integers(400, 460, (4, *shape, 3)))
+@given(st.integers(0, 2**32), st.tuples(st.integers(1, 10), st.integers(1, 14)), st.integers(1, 5))
+def test_search(seed, shape, cell):
+    random = np.random.default_rng(seed)
+    picture, *frames = pack(random.integers(400, 460, (4, *shape, 3)) + random.integers(-400, 564, 3))
     frames[1][random.random(shape) < 0.3] |= UNUSABLE
     effect = random.choice(np.array([0, 100, 255, 255], np.uint8), shape)
-    effect[0] *= first_row_open
-    leeway, centres = planes(random, 0, 80, (1,), shape, cell), planes(random, -70, 70, (3, 2), shape, cell)
-    return frames, Target(picture, effect, leeway, np.array([0, -1, 8], np.int32), centres, cell, sway)
-
-
-def cost_rules(cell):
-    return costs.stray_rate(cell), costs.STRAY_LIMIT, costs.DELAY_COST
-
-
-@any_case
-def test_search(seed, shape, cell):
-    frames, target = a_search(np.random.default_rng(seed), shape, cell, seed % 2, 1 + seed % 4)
-    assert np.array_equal(search(frames, target), twins.search(frames, target, *cost_rules(cell)))
-
-
-@pytest.mark.parametrize("cell", [1, 4])
-def test_search_where_part_of_a_row_is_at_rest(cell):
-    frames, target = a_search(np.random.default_rng(cell), (9, 4 * RUN), cell, 1, 3)
-    target.centres[0] = 0
-    target.centres[1, ..., RUN // cell - 2 : 2 * RUN // cell + 2] = 0
-    target.centres[2, :, 1:] = 0
-    assert np.array_equal(search(frames, target), twins.search(frames, target, *cost_rules(cell)))
+    effect[:4] *= random.random() < 0.7
+    leeway, scene_points = planes(random, 0, 80, (), shape, BLOCK), planes(random, -70, 70, (3, 2), shape, BLOCK)
+    steps, (sway, squares) = np.array([0, -1, 8], np.int32), random.integers([1, 0], [8, 5])
+    target = Target(picture, effect, leeway, steps, scene_points, cell, sway)
+    rules = costs.stray_rate(cell), costs.STRAY_LIMIT, costs.DELAY_COST, CLOSE_ENOUGH
+    expected = twins.cheapest_sources(frames, target, squares, *rules)
+    assert np.array_equal(cheapest_sources(frames, target, squares), expected)
 
 
 @any_case
@@ -125,16 +113,6 @@ def test_labelling_a_row_comes_within_one_seam_of_the_best(seed):
     found = cheapest_labels(costs, np.tile(seams, (1, 5, 1, 1)))[0]
     energy = [costs[0, range(5), it].sum() + seams[it[:-1], it[1:]].sum() for it in (best, found)]
     assert energy[1] <= energy[0] + 0.1
-
-
-@given(st.integers(0, 2**32), st.tuples(st.integers(7, 10), st.integers(7, 14)), st.integers(1, 5))
-def test_widen(seed, shape, cell):
-    random = np.random.default_rng(seed)
-    frames, target = a_search(random, shape, cell, seed % 2, 1 + seed % 7)
-    moves, squares = search(frames, target), 1 + seed % 3
-    expected = twins.widened(frames, target, moves, squares, *cost_rules(cell), CLOSE_ENOUGH)
-    widen(frames, target, squares, moves)
-    assert np.array_equal(moves, expected)
 
 
 @any_case

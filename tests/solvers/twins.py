@@ -61,63 +61,46 @@ def towards(first, second, controls, cell):
     return np.clip(lerp(first, second + control[..., :3], control[..., 3:]), 0, 1023)
 
 
-def _pricer(frames, target, rate, limit, delay):
-    """The scene points, and the cost of giving pixel (y, x) the source at (dx, dy) in frame number `slot`."""
-    rows, columns = shape = target.picture.shape
-    centres, leeway = per_pixel(target.centres, shape, target.cell), per_pixel(target.leeway, shape, target.cell)[0]
+def cheapest_sources(frames, target, squares, rate, limit, delay, enough):
+    """Block by block. Each pixel holds its cost, its source's slot and place, and its move."""
+    (rows, columns), steps = target.picture.shape, target.steps.tolist()
+    height, width, out = max(rows, 4), max(columns, 4), np.zeros((rows, columns, 3), int)
 
-    def price(y, x, dx, dy, slot, staying=False):
-        strayed = np.abs(16 * np.array([dx, dy]) - centres[slot, :, y, x]).sum()
-        word = frames[slot][min(y + dy, rows - 1), min(x + dx, columns - 1)]
-        colour = np.abs(levels(word) - levels(target.picture[y, x])).sum()
-        if staying:
-            colour, strayed = colour * (colour > leeway[y, x]), strayed * int(target.effect[y, x]) // 256
-        elif word & UNUSABLE:
-            colour += 1 << 20
-        sway = 0 if staying else np.abs(centres[slot, :, y, x]).sum() * (rate * SWAY_COST // STRAY_COST) // 256
-        return colour + min(strayed * rate // 256, limit) + delay * abs(target.steps[slot]) + sway
+    def colour(slot, pixel, dx=0, dy=0):
+        return np.abs(levels(frames[slot][pixel[0] + dy, pixel[1] + dx]) - levels(target.picture[pixel])).sum()
 
-    return centres, price
+    def stray(scene, dx=0, dy=0):
+        return min(np.abs(16 * np.array([dx, dy]) - scene).sum() * rate // 256, limit)
 
+    def move(wanted, start, size):
+        return int(np.clip(wanted, max(-start, -target.sway), min(size - 4 - start, target.sway)))
 
-def search(frames, target, *rules):
-    (rows, columns), (centres, price) = target.picture.shape, _pricer(frames, target, *rules)
-    out = np.zeros((rows, columns, 3), int)
+    def try_places(held, slot, places, scene, top, left):
+        toll = delay * abs(steps[slot]) + np.abs(scene).sum() * (rate * SWAY_COST // STRAY_COST) // 256
+        for place, (y, x) in product(places, held):
+            wanted_x, wanted_y = scene // 16 - 3 + (place % 8, place // 8)
+            dx, dy = (0, 0) if place == 64 else (move(wanted_x, left, width), move(wanted_y, top, height))
+            if y + dy < rows and x + dx < columns and not frames[slot][y + dy, x + dx] & UNUSABLE:
+                cost = colour(slot, (y, x), dx, dy) + stray(scene, dx, dy) + toll
+                if cost < held[y, x][0]:
+                    held[y, x] = cost, (slot, place), (dx, dy, steps[slot])
 
-    def two_around(position, centre, size):
-        first = min(max(centre // 16, -target.sway), target.sway - 1, size - 2 - position)
-        first = max(first, -position)
-        return first, first + 1
-
-    for y, x in np.argwhere(target.effect):
-        options = []
-        for slot, (scene_x, scene_y) in enumerate(centres[..., y, x]):
-            for dy, dx in [(0, 0), *product(two_around(y, scene_y, rows), two_around(x, scene_x, columns))]:
-                move = min(dx, columns - 1 - x), min(dy, rows - 1 - y)  # in a frame one pixel wide or high
-                options.append((price(y, x, dx, dy, slot, staying=not options), (*move, target.steps[slot])))
-        out[y, x] = min(options, key=lambda option: option[0])[1]
-    return out
-
-
-def widened(frames, target, moves, squares, rate, limit, delay, enough):
-    (rows, columns), (centres, price) = target.picture.shape, _pricer(frames, target, rate, limit, delay)
-    out, steps = moves.copy(), list(target.steps)
-
-    def eight_around(position, centre, size):
-        first = min(max(centre // 16 - 3, -position), size - 8 - position)
-        return [offset for offset in range(first, first + 8) if abs(offset) <= target.sway]
-
-    for y, x in np.argwhere(target.effect) if min(rows, columns) >= 8 else ():
-        dx, dy, dt = map(int, moves[y, x])
-        least = price(y, x, dx, dy, steps.index(dt), staying=not moves[y, x].any())
-        if np.abs(levels(frames[steps.index(dt)][y + dy, x + dx]) - levels(target.picture[y, x])).sum() <= enough:
-            continue
-        for slot in sorted(range(len(steps)), key=lambda slot: abs(steps[slot] - dt))[:squares]:
-            scene_x, scene_y = centres[slot, :, y, x]
-            square = product(eight_around(y, scene_y, rows), eight_around(x, scene_x, columns))
-            for dy, dx in square if least > enough else ():
-                if price(y, x, dx, dy, slot) < least:
-                    least, out[y, x] = price(y, x, dx, dy, slot), (dx, dy, steps[slot])
+    for row, column in np.ndindex(target.leeway.shape):
+        top, left, held = min(4 * row, height - 4), min(4 * column, width - 4), {}
+        scenes, untried = target.scene_points[..., row, column].astype(int), list(range(len(steps)))
+        for pixel in product(range(top, min(top + 4, rows)), range(left, min(left + 4, columns))):
+            effect, own = int(target.effect[pixel]), colour(0, pixel)
+            own *= bool(effect) and own > target.leeway[row, column]
+            held[pixel] = own + stray(scenes[0]) * effect // 256, (0, 64), (0, 0, 0)
+        for slot, scene in enumerate(scenes):
+            try_places(held, slot, [64, 27, 28, 35, 36], scene, top, left)
+        for _ in range(min(squares, len(steps))):
+            worst, (source, _), _ = min(held.values(), key=lambda it: (-it[0], it[1]))
+            if worst > enough:
+                slot = untried.pop(np.argmin([abs(steps[it] - steps[source]) for it in untried]))
+                try_places(held, slot, range(64), scenes[slot], top, left)
+        for pixel, (_, _, found) in held.items():
+            out[pixel] = found
     return out
 
 

@@ -16,7 +16,7 @@ from mdcore.compute.guide import UNUSABLE, Guide
 from mdcore.compute.int32 import add, clamp, least, level, most, mul, narrow, shift_down, sub
 from mdcore.compute.jit import inline
 from mdcore.compute.vectors import FULL, Vector, gap, halved, lesser, plus, squared_gap, times
-from mdcore.rearrange.costs import colour_cost, frame_cost, stray_cost, strayed
+from mdcore.rearrange.costs import colour_cost, detour_cost, frame_cost
 from mdcore.solvers.belief.labels import Labels
 
 SCALE = 4
@@ -113,7 +113,7 @@ def label_detour(problem: Problem, labels: Labels, t: int, y: int, x: int, label
     """The stray and delay costs. Only for a problem that has them."""
     (dx, dy, dt), scene = displacement(problem, labels, t, y, x, label), problem.scene[t, y, x, labels.places[2, label]]
     point, rate = (scene[0], scene[1]), problem.stray_rate
-    return add(stray_cost(strayed(dx, dy, point), rate), frame_cost(dt, point, rate))
+    return detour_cost((dx, dy), point, frame_cost(dt, point, rate), rate)
 
 
 @inline

@@ -4,12 +4,13 @@ import numpy as np
 from numba import cuda
 from numpy.typing import NDArray
 
-from mdcore.compute.cells import SUBPIXELS, Planes, at_pixel, placement
+from mdcore.compute.cells import Planes, at_pixel, placement
 from mdcore.compute.cubic import TAPS, cubic_sample
-from mdcore.compute.guide import Guide
-from mdcore.compute.int32 import add, distance, level, mul, narrow, shift_down, sub
-from mdcore.geometry import Displacement
-from mdcore.rearrange.costs import best_of_four, corner, frame_cost, own_cost, source_cost, stray_rate
+from mdcore.compute.guide import UNUSABLE, Guide
+from mdcore.compute.int32 import add, level, mul, narrow
+from mdcore.rearrange.blocks import BLOCK, block_start, lane_of
+from mdcore.rearrange.choices import MIDDLE, PLACES, SIDE, UNMOVED, Choices, left_alone, move_to
+from mdcore.rearrange.costs import colour_cost, detour_cost, frame_cost, stray_rate
 from mdcore.rearrange.target import Target
 from mdcore.solvers.gpu.launch import OnCard, fetched, gpu_kernel, on_card, per_pixel, resident
 from mdcore.trend.interpolate.morph import CONTROLS, FIRST_X, FIRST_Y, LAST_X, LAST_Y, MIX, morphed
@@ -66,55 +67,31 @@ def dissolve(
     out[y, x] = morphed(early, late, control[MIX])
 
 
-def search(frames: list[Guide], target: Target) -> Displacement:
-    stream, shape = cuda.per_thread_default_stream(), target.picture.shape
-    best, out = (
-        cuda.device_array(shape, np.int32, stream=stream),
-        cuda.device_array((*shape, 3), np.int16, stream=stream),
-    )
-    wanted = [on_card(array, stream) for array in (target.picture, target.effect, target.leeway[0], target.centres)]
-    cells, rate = _cells(shape, target.cell, stream), stray_rate(target.cell)
-    for number, (frame, dt) in enumerate(zip(frames, target.steps.tolist(), strict=True)):
-        launch = search_frame[per_pixel(shape, stream)]
-        launch(resident(frame, stream), number, dt, *wanted, *cells, target.sway, rate, best, out)
-    return fetched(out, stream)
+def search(frames: list[Guide], target: Target) -> Choices:
+    stream, blocks = cuda.per_thread_default_stream(), target.leeway.shape
+    given = [on_card(array, stream) for array in (target.picture, target.scene_points, left_alone(frames[0], target))]
+    for slot, (frame, dt) in enumerate(zip(frames, target.steps.tolist(), strict=True)):
+        launch = search_frame[per_pixel((blocks[0] * BLOCK, blocks[1] * BLOCK), stream)]
+        launch(resident(frame, stream), slot, dt, target.sway, stray_rate(target.cell), *given)
+    return fetched(given[-1], stream)
 
 
 @gpu_kernel
 def search_frame(
-    frame: OnCard,
-    number: int,
-    dt: int,
-    picture: OnCard,
-    effect: OnCard,
-    leeway: OnCard,
-    centres: OnCard,
-    down: OnCard,
-    across: OnCard,
-    sway: int,
-    rate: int,
-    best: OnCard,
-    out: OnCard,
+    frame: OnCard, slot: int, dt: int, sway: int, rate: int, picture: OnCard, scene_points: OnCard, choices: OnCard
 ) -> None:
-    (x, y), (rows, columns) = cuda.grid(2), frame.shape
-    if x >= columns or y >= rows:
+    across, down = cuda.grid(2)
+    row, column, lane = down // BLOCK, across // BLOCK, lane_of(down % BLOCK, across % BLOCK)
+    if row >= choices.shape[1] or column >= choices.shape[2]:
         return
-    scene_x, scene_y = (
-        at_pixel(centres[number, 0], y, x, down, across),
-        at_pixel(centres[number, 1], y, x, down, across),
-    )
-    goal, strayed = picture[y, x], add(distance(scene_x, 0), distance(scene_y, 0))
-    toll = frame_cost(dt, (scene_x, scene_y), rate)
-    if number == 0:
-        cost = own_cost(frame[y, x], goal, strayed, effect[y, x], at_pixel(leeway, y, x, down, across), rate)
-    else:
-        cost = source_cost(frame[y, x], goal, strayed, toll, rate)
-    if number == 0 or cost < best[y, x]:
-        best[y, x], out[y, x, 0], out[y, x, 1], out[y, x, 2] = cost, 0, 0, dt
-    dx, dy = corner(x, scene_x, columns, sway), corner(y, scene_y, rows, sway)
-    left, top, right, lower = x + dx, y + dy, min(1, columns - 1), min(1, rows - 1)
-    words = frame[top, left], frame[top, left + right], frame[top + lower, left], frame[top + lower, left + right]
-    found = best_of_four(words, goal, sub(scene_x, mul(dx, SUBPIXELS)), sub(scene_y, mul(dy, SUBPIXELS)), toll, rate)
-    if shift_down(found, 2) < best[y, x]:
-        best[y, x] = shift_down(found, 2)
-        out[y, x, 0], out[y, x, 1], out[y, x, 2] = dx + (found & right), dy + (found >> 1 & lower), dt
+    corner = block_start(row, frame.shape[0]), block_start(column, frame.shape[1])
+    y, x = corner[0] + down % BLOCK, corner[1] + across % BLOCK
+    scene = scene_points[slot, 0, row, column], scene_points[slot, 1, row, column]
+    toll, first = frame_cost(dt, scene, rate), MIDDLE * SIDE + MIDDLE
+    for place in (UNMOVED, first, first + 1, first + SIDE, first + SIDE + 1):
+        dx, dy = move_to(place // SIDE, place % SIDE, scene, corner, frame.shape, sway)
+        dx, dy = mul(dx, place != UNMOVED), mul(dy, place != UNMOVED)
+        word = frame[y + dy, x + dx]
+        cost = add(colour_cost(word, picture[y, x]), detour_cost((dx, dy), scene, toll, rate))
+        if cost < choices[0, row, column, lane] and not word & UNUSABLE:
+            choices[0, row, column, lane], choices[1, row, column, lane] = cost, slot * PLACES + place

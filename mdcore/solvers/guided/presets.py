@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from mdcore.frames.cuts import WITNESSES
 from mdcore.geometry import Box, Shape, grown, whole_frame
-from mdcore.rearrange.widen import SIDE
+from mdcore.rearrange.blocks import BLOCK
 from mdcore.settings import MAX_SPACE_OFFSET, MAX_TIME_OFFSET, Settings
 from mdcore.solvers.plan import BLOCK_FRAMES, BLOCK_OVERLAP
 from mdcore.trend.time_scale import USUAL_TIME_SCALE
@@ -92,6 +92,5 @@ def matte_reach(settings: Settings) -> int:
 
 
 def with_sources(box: Box, shape: Shape, settings: Settings) -> Box:
-    """Grown by all that the search looks at, and out to whole cells."""
-    cell = cell_size(shape, settings)
-    return grown(box, largest_sway(shape, settings) + SIDE + cell, whole_frame(shape), cell)
+    """Grown by all that the search looks at, and out to whole blocks."""
+    return grown(box, largest_sway(shape, settings) + BLOCK, whole_frame(shape), BLOCK)

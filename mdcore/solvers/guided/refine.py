@@ -8,11 +8,12 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from mdcore.compute.cells import Planes, at_pixel, placement
+from mdcore.compute.cells import Planes
 from mdcore.compute.guide import Guide
 from mdcore.compute.jit import kernel
 from mdcore.compute.tasks import FrameCache, Tasks
 from mdcore.geometry import Box, Displacement, grown, slices_within, within
+from mdcore.rearrange.blocks import BLOCK
 from mdcore.rearrange.costs import colour_cost, stray_rate
 from mdcore.rearrange.sources import Rearrangement
 from mdcore.settings import MAX_TIME_OFFSET
@@ -90,10 +91,10 @@ def guided_problem(
     effect = np.array([found.target.effect[box.slices] for found in rearrangements])
     read = grown(box, int(np.abs(centres).max()) + 1, area)
     scene, first = np.zeros((*target.shape, 3, 2), np.int16), rearrangements[0].target
-    cells = placement(area.height, first.cell)[:, box.slices[0]], placement(area.width, first.cell)[:, box.slices[1]]
+    corner = box.top, box.left
     for t, found in enumerate(rearrangements):
-        _look_up_scene(found.target.centres, found.target.slots(), centres[t], cells, scene[t])
-        _pin_grain(guides[start + t][box.slices], target[t], found.target.leeway[0], centres[t], cells, effect[t])
+        _look_up_scene(found.target.scene_points, found.target.slots(), centres[t], corner, scene[t])
+        _pin_grain(guides[start + t][box.slices], target[t], found.target.leeway, centres[t], corner, effect[t])
     smoothness = edge_weights(target, GAMMA, BETA)
     smoothness[..., 2] = 0  # the right displacement follows the jitter, so it is not smooth in time
     sources, origin = np.array([guide[read.slices] for guide in guides]), (*within(box, read)[:2], start)
@@ -104,22 +105,25 @@ def guided_problem(
 
 
 @kernel
-def _look_up_scene(scene_points: Planes, slots: NDArray, centres: Displacement, cells: tuple, out: NDArray) -> None:
+def _look_up_scene(scene_points: Planes, slots: NDArray, centres: Displacement, corner: tuple, out: NDArray) -> None:
     for y in range(out.shape[0]):
         for x in range(out.shape[1]):
             for place in range(3):
                 slot = slots[centres[y, x, 2] + place - 1]
                 for axis in range(2):
-                    out[y, x, place, axis] = at_pixel(scene_points[slot, axis], y, x, *cells)
+                    out[y, x, place, axis] = scene_points[
+                        slot, axis, (corner[0] + y) // BLOCK, (corner[1] + x) // BLOCK
+                    ]
 
 
 @kernel
 def _pin_grain(
-    own: Guide, target: Guide, leeway: NDArray, centres: Displacement, cells: tuple, effect: NDArray
+    own: Guide, target: Guide, leeway: NDArray, centres: Displacement, corner: tuple, effect: NDArray
 ) -> None:
     """A pixel that was left alone for its grain stays so."""
     for y in range(own.shape[0]):
         for x in range(own.shape[1]):
             moved = centres[y, x, 0] | centres[y, x, 1] | centres[y, x, 2]
-            if not moved and colour_cost(own[y, x], target[y, x]) <= at_pixel(leeway, y, x, *cells):
+            allowed = leeway[(corner[0] + y) // BLOCK, (corner[1] + x) // BLOCK]
+            if not moved and colour_cost(own[y, x], target[y, x]) <= allowed:
                 effect[y, x] = 0

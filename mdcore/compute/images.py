@@ -82,6 +82,12 @@ def linstep(values: NDArray, low: float, high: float) -> Plane:
     return np.clip((values - np.float32(low)) / np.float32(high - low), 0, 1)
 
 
+def smoothstep(values: NDArray, low: float, high: float) -> Plane:
+    """As `linstep`, without its corners."""
+    part = linstep(values, low, high)
+    return part * part * (3 - 2 * part)
+
+
 def wiener_gain(power: NDArray, noise: NDArray) -> NDArray:
     """How much to keep of a signal with this power, of which `noise` is chance."""
     return np.clip(1 - noise / (power + np.float32(1e-9)), 0, 1)

@@ -9,7 +9,7 @@ from mdcore.compute.jit import bare_kernel, inline
 from mdcore.compute.vectors import FULL, LANES, Vector, gap, if_less, lesser, lowest, minus, plus
 from mdcore.geometry import Displacement
 from mdcore.rearrange.blocks import BLOCK, block_at, block_start, lane_of
-from mdcore.rearrange.costs import own_cost, stray_cost, stray_rate, strayed
+from mdcore.rearrange.costs import eased, own_cost, stray_cost, stray_rate, strayed
 from mdcore.rearrange.target import Target
 
 Choices = NDArray[np.uint16]
@@ -21,24 +21,25 @@ SIDE = 8
 MIDDLE = SIDE // 2 - 1
 """The scene point lies between this row or column of the square and the next."""
 
-UNMOVED, PLACES = SIDE * SIDE, 2 * SIDE * SIDE
-"""One more place: the block's own."""
+UNMOVED, PLACES = 2 * SIDE * SIDE, 4 * SIDE * SIDE
+"""A second square follows, spread out over the whole reach, and then the block's own place."""
 
 
 def left_alone(own: NDArray, target: Target) -> Choices:
     choices = np.empty((2, *target.leeway.shape, LANES), np.uint16)
     pictures = own, target.picture, target.effect
-    _own_costs(pictures, target.leeway, target.scene_points[0], stray_rate(target.cell), choices[0])
+    _own_costs(pictures, target.leeway, target.firmness, target.scene_points[0], stray_rate(target.cell), choices[0])
     choices[1] = UNMOVED
     return choices
 
 
 @bare_kernel
-def _own_costs(pictures: tuple, leeway: NDArray, scene: NDArray, rate: int, out: NDArray) -> None:
+def _own_costs(pictures: tuple, leeway: NDArray, firmness: NDArray, scene: NDArray, rate: int, out: NDArray) -> None:
     own, goal, effect = pictures
     for row, column in np.ndindex(leeway.shape):
         top, left = np.uint64(block_start(row, len(own))), np.uint64(block_start(column, own.shape[1]))
         stray = stray_cost(strayed(0, 0, (scene[0, row, column], scene[1, row, column])), rate)
+        stray = eased(stray, int(firmness[row, column]))
         for y in range(BLOCK):
             for x in range(BLOCK):
                 pixel = top + np.uint64(y), left + np.uint64(x)
@@ -47,8 +48,8 @@ def _own_costs(pictures: tuple, leeway: NDArray, scene: NDArray, rate: int, out:
 
 
 @inline
-def _offset(line: int, scene: int, start: int, size: int, sway: int) -> int:
-    wanted = add(shift_down(scene, SUBPIXEL_BITS), sub(line, MIDDLE))
+def _offset(step: int, scene: int, start: int, size: int, sway: int) -> int:
+    wanted = add(shift_down(scene, SUBPIXEL_BITS), step)
     return clamp(wanted, most(-start, -sway), least(size - BLOCK - start, sway))
 
 
@@ -58,7 +59,9 @@ def move_to(row: int, column: int, scene: tuple, corner: tuple, shape: tuple, sw
 
     `corner` is the block's top and left.
     """
-    return _offset(column, scene[0], corner[1], shape[1], sway), _offset(row, scene[1], corner[0], shape[0], sway)
+    stride = 1 if row < SIDE else max(2, 2 * sway // SIDE)
+    across, down = (column - MIDDLE) * stride, (row % SIDE - MIDDLE) * stride
+    return _offset(across, scene[0], corner[1], shape[1], sway), _offset(down, scene[1], corner[0], shape[0], sway)
 
 
 @inline

@@ -74,9 +74,9 @@ def cheapest_sources(guides: list[Guide], target: Target, squares: int, search: 
 
 def _cropped(target: Target, region: Box) -> Target:
     """`region` begins on a block's corner."""
-    blocks = Box(*(-(-length // BLOCK) for length in region))
+    boxes = dict.fromkeys(("leeway", "firmness", "scene_points"), Box(*(-(-length // BLOCK) for length in region)))
     parts: dict[str, Any] = {
         name: np.ascontiguousarray(getattr(target, name)[..., *box.slices])
-        for name, box in {"picture": region, "effect": region, "leeway": blocks, "scene_points": blocks}.items()
+        for name, box in (boxes | {"picture": region, "effect": region}).items()
     }
     return replace(target, **parts)

@@ -20,7 +20,7 @@ from mdcore.compute.images import (
 )
 from mdcore.trend.consensus import Consensus, two_sided_mean
 from mdcore.trend.labelling import LABEL_NODES, choose_pictures
-from mdcore.trend.patches import NODE_CELLS, TOLERANCE, Patches, outlier_weight, patch_error, patches_of
+from mdcore.trend.patches import NODE_CELLS, TOLERANCE, Patches, outlier_weight, patch_error, patches_of, unreality
 
 F = np.float32
 
@@ -34,12 +34,9 @@ ground behind a growing tip is borne out as well as the tip is, and a sway too s
 AT_STAKE = (0.8, 1.1)
 """In the consensus's contrast: detail earns nothing if the consensus has more of it, as where flow has bent it."""
 
-DULLNESS_COST, MUSH_COST = 0.13, 1.0
-"""In shares of the frames, where hardly any agree over a broad area. The consensus is then only the dullest of them,
-and pays the first; and the second for each share of their contrast that it has blended away."""
-
-BROAD = 6
-"""In nodes: that area, which is larger than a walker."""
+BROAD = 20
+"""In nodes: far larger than a walker. Where hardly any frames agree over such an area, the consensus is a patchwork of
+the dullest, and pays for looking like none of them."""
 
 CHOICE_SEAM_COST = (6, 1.8)
 """In shares of the frames times the side of a label: of a seam between candidates that disagree. The first keeps a
@@ -60,10 +57,9 @@ def choose_moving(
 
     sources = [(frames[source], weight) for source, weight in zip(consensus.sources, consensus.weights, strict=True)]
     static = patches_of(cv2.convertScaleAbs(sum(scaled(frame.colour, weight) for frame, weight in sources)), 1)
-    floor, contrast = 4 * noise, np.sum([frame.contrast * weight for frame, weight in sources], axis=0)
-    mush = 1 - np.minimum((static.contrast + floor) / (contrast + floor), 1)
-    static_cost = outlier_share(static.colour, [frames[frame].colour for frame in flows])
-    static_cost += cv2.pow(blur(static_cost, BROAD), 8) * (F(DULLNESS_COST) + F(MUSH_COST) * mush)
+    static_cost, floor = outlier_share(static.colour, [frames[frame].colour for frame in flows]), 4 * noise
+    unreal = unreality(static, [frame.detail for frame, _ in sources], noise)
+    static_cost += blur(unreal, BROAD) * cv2.pow(blur(static_cost, BROAD), 4)
 
     ours, moves = patches_of(moving), {frame: downsampled(flow, NODE_CELLS) for frame, flow in flows.items()}
     moving_cost = outlier_share(ours.colour, [warp(frames[it].colour, move / NODE_CELLS) for it, move in moves.items()])

@@ -15,6 +15,9 @@ PATCH_SIGMA = 1.4
 TOLERANCE = 20
 """In variances of the noise: a frame that differs from a patch by this much bears it out by half."""
 
+LIKENESS = 0.2
+"""In contrasts: a patch that is this far from every frame, besides noise, is half unreal."""
+
 
 @dataclass(frozen=True)
 class Patches:
@@ -42,3 +45,9 @@ def outlier_weight(error: NDArray, noise: float) -> NDArray:
     """From 0 where a `patch_error` is only noise, to 1 where the patches show different things."""
     squared = np.square(error / np.float32(TOLERANCE * noise**2))
     return squared / (1 + squared)
+
+
+def unreality(picture: Patches, details: list[Plane], noise: float) -> Plane:
+    """From 0 to 1: how unlike its detail is to the likest of these, which are those of real frames."""
+    least = np.min([blur((picture.detail - detail) ** 2, PATCH_SIGMA) for detail in details], axis=0)
+    return least / (least + (np.float32(1.5 * noise) + np.float32(LIKENESS) * picture.contrast) ** 2)

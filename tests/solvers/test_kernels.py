@@ -11,12 +11,10 @@ from mdcore.compute.cubic import LANE_BITS, TAPS
 from mdcore.compute.guide import UNUSABLE, pack
 from mdcore.compute.images import ranked
 from mdcore.frames.low_res import to_cells
-from mdcore.rearrange import costs
 from mdcore.rearrange.blocks import BLOCK
 from mdcore.rearrange.sources import cheapest_sources
 from mdcore.rearrange.target import Target
 from mdcore.rearrange.vote import voted
-from mdcore.rearrange.widen import CLOSE_ENOUGH
 from mdcore.trend.blend import towards, weighted_mean
 from mdcore.trend.interpolate.morph import morph
 from mdcore.trend.labelling import cheapest_labels
@@ -73,11 +71,10 @@ def test_search(seed, shape, cell):
     effect = random.choice(np.array([0, 100, 255, 255], np.uint8), shape)
     effect[:4] *= random.random() < 0.7
     leeway, scene_points = planes(random, 0, 80, (), shape, BLOCK), planes(random, -70, 70, (3, 2), shape, BLOCK)
-    steps, (sway, squares) = np.array([0, -1, 8], np.int32), random.integers([1, 0], [8, 5])
-    target = Target(picture, effect, leeway, steps, scene_points, cell, sway)
-    rules = costs.stray_rate(cell), costs.STRAY_LIMIT, costs.DELAY_COST, CLOSE_ENOUGH
-    expected = twins.cheapest_sources(frames, target, squares, *rules)
-    assert np.array_equal(cheapest_sources(frames, target, squares), expected)
+    steps, (sway, squares) = np.array([0, -1, 8], np.int32), random.integers([1, 0], [20, 5])
+    firmness = planes(random, 50, 257, (), shape, BLOCK)
+    target = Target(picture, effect, leeway, firmness, steps, scene_points, cell, sway)
+    assert np.array_equal(cheapest_sources(frames, target, squares), twins.cheapest_sources(frames, target, squares))
 
 
 @any_case

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from mdcore.rearrange.costs import STRAY_COST, SWAY_COST
+from mdcore.rearrange import costs, widen
 
 UNUSABLE, FULL, CAP = 1 << 30, 0xFFFF, 8191
 
@@ -61,44 +61,48 @@ def towards(first, second, controls, cell):
     return np.clip(lerp(first, second + control[..., :3], control[..., 3:]), 0, 1023)
 
 
-def cheapest_sources(frames, target, squares, rate, limit, delay, enough):
+def cheapest_sources(frames, target, squares):
     """Block by block. Each pixel holds its cost, its source's slot and place, and its move."""
     (rows, columns), steps = target.picture.shape, target.steps.tolist()
+    rate, spread = costs.stray_rate(target.cell), max(2, target.sway // 4)
     height, width, out = max(rows, 4), max(columns, 4), np.zeros((rows, columns, 3), int)
 
     def colour(slot, pixel, dx=0, dy=0):
         return np.abs(levels(frames[slot][pixel[0] + dy, pixel[1] + dx]) - levels(target.picture[pixel])).sum()
 
     def stray(scene, dx=0, dy=0):
-        return min(np.abs(16 * np.array([dx, dy]) - scene).sum() * rate // 256, limit)
+        return min(np.abs(16 * np.array([dx, dy]) - scene).sum() * rate // 256, costs.STRAY_LIMIT)
 
     def move(wanted, start, size):
         return int(np.clip(wanted, max(-start, -target.sway), min(size - 4 - start, target.sway)))
 
     def try_places(held, slot, places, scene, top, left):
-        toll = delay * abs(steps[slot]) + np.abs(scene).sum() * (rate * SWAY_COST // STRAY_COST) // 256
+        sway = min(np.abs(scene).sum() * (rate * costs.SWAY_COST // costs.STRAY_COST) // 256, costs.SWAY_LIMIT)
+        toll = costs.DELAY_COST * abs(steps[slot]) + sway
         for place, (y, x) in product(places, held):
-            wanted_x, wanted_y = scene // 16 - 3 + (place % 8, place // 8)
-            dx, dy = (0, 0) if place == 64 else (move(wanted_x, left, width), move(wanted_y, top, height))
+            wanted_x, wanted_y = scene // 16 + np.array([place % 8 - 3, place // 8 % 8 - 3]) * spread ** (place // 64)
+            dx, dy = (0, 0) if place == 128 else (move(wanted_x, left, width), move(wanted_y, top, height))
             if y + dy < rows and x + dx < columns and not frames[slot][y + dy, x + dx] & UNUSABLE:
-                cost = colour(slot, (y, x), dx, dy) + stray(scene, dx, dy) + toll
+                cost = colour(slot, (y, x), dx, dy) + (stray(scene, dx, dy) + toll) * firmness // 256
                 if cost < held[y, x][0]:
                     held[y, x] = cost, (slot, place), (dx, dy, steps[slot])
 
     for row, column in np.ndindex(target.leeway.shape):
         top, left, held = min(4 * row, height - 4), min(4 * column, width - 4), {}
-        scenes, untried = target.scene_points[..., row, column].astype(int), list(range(len(steps)))
+        scenes, firmness = target.scene_points[..., row, column].astype(int), int(target.firmness[row, column])
         for pixel in product(range(top, min(top + 4, rows)), range(left, min(left + 4, columns))):
             effect, own = int(target.effect[pixel]), colour(0, pixel)
             own *= bool(effect) and own > target.leeway[row, column]
-            held[pixel] = own + stray(scenes[0]) * effect // 256, (0, 64), (0, 0, 0)
+            held[pixel] = own + stray(scenes[0]) * firmness // 256 * effect // 256, (0, 128), (0, 0, 0)
         for slot, scene in enumerate(scenes):
-            try_places(held, slot, [64, 27, 28, 35, 36], scene, top, left)
-        for _ in range(min(squares, len(steps))):
-            worst, (source, _), _ = min(held.values(), key=lambda it: (-it[0], it[1]))
-            if worst > enough:
-                slot = untried.pop(np.argmin([abs(steps[it] - steps[source]) for it in untried]))
-                try_places(held, slot, range(64), scenes[slot], top, left)
+            try_places(held, slot, [128, 27, 28, 35, 36], scene, top, left)
+        for places, enough in (range(64), widen.CLOSE_ENOUGH), (range(64, 128), widen.CLOSE_ENOUGH + costs.STRAY_LIMIT):
+            untried = list(range(len(steps)))
+            for _ in range(min(squares, len(steps))):
+                worst, (source, _), _ = min(held.values(), key=lambda it: (-it[0], it[1]))
+                if worst > widen.GRAIN + enough * firmness // 256:
+                    slot = untried.pop(np.argmin([abs(steps[it] - steps[source]) for it in untried]))
+                    try_places(held, slot, places, scenes[slot], top, left)
         for pixel, (_, _, found) in held.items():
             out[pixel] = found
     return out

@@ -44,7 +44,7 @@ class Problem(NamedTuple):
     effect: NDArray[np.uint8]
     """Scales alpha. At 0 the pixel stays as it is."""
     scene: NDArray[np.int16]
-    """For each dt of the labels, (dx, dy) of the scene point in subpixels. Read only if `stray_rate` is not 0."""
+    """For each dt of the labels, (dx, dy) of the scene point in subpixels, and the firmness. Unread at rate 0."""
     stray_rate: int
     alpha: int
     """From `fixed_alpha`."""
@@ -113,7 +113,7 @@ def label_detour(problem: Problem, labels: Labels, t: int, y: int, x: int, label
     """The stray and delay costs. Only for a problem that has them."""
     (dx, dy, dt), scene = displacement(problem, labels, t, y, x, label), problem.scene[t, y, x, labels.places[2, label]]
     point, rate = (scene[0], scene[1]), problem.stray_rate
-    return detour_cost((dx, dy), point, frame_cost(dt, point, rate), rate)
+    return detour_cost((dx, dy), point, frame_cost(dt, point, rate), rate, scene[2])
 
 
 @inline

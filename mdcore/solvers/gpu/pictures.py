@@ -69,7 +69,8 @@ def dissolve(
 
 def search(frames: list[Guide], target: Target) -> Choices:
     stream, blocks = cuda.per_thread_default_stream(), target.leeway.shape
-    given = [on_card(array, stream) for array in (target.picture, target.scene_points, left_alone(frames[0], target))]
+    arrays = target.picture, target.scene_points, target.firmness, left_alone(frames[0], target)
+    given = [on_card(array, stream) for array in arrays]
     for slot, (frame, dt) in enumerate(zip(frames, target.steps.tolist(), strict=True)):
         launch = search_frame[per_pixel((blocks[0] * BLOCK, blocks[1] * BLOCK), stream)]
         launch(resident(frame, stream), slot, dt, target.sway, stray_rate(target.cell), *given)
@@ -78,7 +79,15 @@ def search(frames: list[Guide], target: Target) -> Choices:
 
 @gpu_kernel
 def search_frame(
-    frame: OnCard, slot: int, dt: int, sway: int, rate: int, picture: OnCard, scene_points: OnCard, choices: OnCard
+    frame: OnCard,
+    slot: int,
+    dt: int,
+    sway: int,
+    rate: int,
+    picture: OnCard,
+    scene_points: OnCard,
+    firmness: OnCard,
+    choices: OnCard,
 ) -> None:
     across, down = cuda.grid(2)
     row, column, lane = down // BLOCK, across // BLOCK, lane_of(down % BLOCK, across % BLOCK)
@@ -92,6 +101,6 @@ def search_frame(
         dx, dy = move_to(place // SIDE, place % SIDE, scene, corner, frame.shape, sway)
         dx, dy = mul(dx, place != UNMOVED), mul(dy, place != UNMOVED)
         word = frame[y + dy, x + dx]
-        cost = add(colour_cost(word, picture[y, x]), detour_cost((dx, dy), scene, toll, rate))
+        cost = add(colour_cost(word, picture[y, x]), detour_cost((dx, dy), scene, toll, rate, firmness[row, column]))
         if cost < choices[0, row, column, lane] and not word & UNUSABLE:
             choices[0, row, column, lane], choices[1, row, column, lane] = cost, slot * PLACES + place

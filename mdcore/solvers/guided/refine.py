@@ -8,9 +8,8 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from mdcore.compute.cells import Planes
 from mdcore.compute.guide import Guide
-from mdcore.compute.jit import kernel
+from mdcore.compute.jit import bare_kernel, kernel
 from mdcore.compute.tasks import FrameCache, Tasks
 from mdcore.geometry import Box, Displacement, grown, slices_within, within
 from mdcore.rearrange.blocks import BLOCK
@@ -90,10 +89,11 @@ def guided_problem(
     target = np.array([found.target.picture[box.slices] for found in rearrangements])
     effect = np.array([found.target.effect[box.slices] for found in rearrangements])
     read = grown(box, int(np.abs(centres).max()) + 1, area)
-    scene, first = np.zeros((*target.shape, 3, 2), np.int16), rearrangements[0].target
+    scene, first = np.zeros((*target.shape, 3, 3), np.int16), rearrangements[0].target
     corner = box.top, box.left
     for t, found in enumerate(rearrangements):
-        _look_up_scene(found.target.scene_points, found.target.slots(), centres[t], corner, scene[t])
+        points = found.target.scene_points, found.target.firmness
+        _look_up_scene(points, found.target.slots(), centres[t], corner, scene[t])
         _pin_grain(guides[start + t][box.slices], target[t], found.target.leeway, centres[t], corner, effect[t])
     smoothness = edge_weights(target, GAMMA, BETA)
     smoothness[..., 2] = 0  # the right displacement follows the jitter, so it is not smooth in time
@@ -104,16 +104,16 @@ def guided_problem(
     )
 
 
-@kernel
-def _look_up_scene(scene_points: Planes, slots: NDArray, centres: Displacement, corner: tuple, out: NDArray) -> None:
+@bare_kernel
+def _look_up_scene(points: tuple, slots: NDArray, centres: Displacement, corner: tuple, out: NDArray) -> None:
+    scene_points, firmness = points
     for y in range(out.shape[0]):
         for x in range(out.shape[1]):
+            row, column = (corner[0] + y) // BLOCK, (corner[1] + x) // BLOCK
             for place in range(3):
-                slot = slots[centres[y, x, 2] + place - 1]
-                for axis in range(2):
-                    out[y, x, place, axis] = scene_points[
-                        slot, axis, (corner[0] + y) // BLOCK, (corner[1] + x) // BLOCK
-                    ]
+                slot, scene = slots[centres[y, x, 2] + place - 1], out[y, x, place]
+                scene[0], scene[1] = scene_points[slot, 0, row, column], scene_points[slot, 1, row, column]
+                scene[2] = firmness[row, column]
 
 
 @kernel

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdcore.compute.cells import SUBPIXELS, Planes, to_fixed
-from mdcore.compute.images import Field, Plane, Rgba, inside, warp
+from mdcore.compute.images import Field, Plane, Rgba, inside, smoothstep, warp
 from mdcore.flow.fields import composed, forward_splat
 from mdcore.trend.interpolate.morph import MIX
 from mdcore.trend.interpolate.spans import Span
@@ -16,7 +16,7 @@ from mdcore.trend.keyframe.build import Keyframe
 
 F = np.float32
 
-SHORTEST_DISSOLVE = 3.2
+SHORTEST_DISSOLVE = 4.6
 """In frames: between unlike textures. A cut would pop, and a longer dissolve would show both for longer."""
 
 
@@ -55,8 +55,8 @@ def in_between(span: Span, index: int, cell: int) -> InBetween:
     part = F(span.part(index))
     motion = forward_splat(span.ahead, span.importance, float(part))
     to_first, to_last = motion * -part, motion * (1 - part)
-    haste = 1 + F(max(0, (last.index - first.index) / SHORTEST_DISSOLVE - 1)) * span.unlike
-    eased = ((part - F(0.5)) * haste + F(0.5)).clip(0, 1)
+    half = min(1, SHORTEST_DISSOLVE / max(1, last.index - first.index)) / 2
+    eased = part + (smoothstep(np.array(part), 0.5 - half, 0.5 + half) - part) * span.unlike
     early_weight, late_weight = (
         weight * np.where(inside(flow), F(1), F(1e-6)) for weight, flow in ((1 - eased, to_first), (eased, to_last))
     )

@@ -80,7 +80,7 @@ def make_keyframe(
         shown = [_shifted(guides[i], *np.rint(rigid[i] * cell).astype(int)) for i in single.places]
         guide = weighted_mean([guide, *shown], np.array([1 - share, *single.weights]), cell)
         fields = np.array([field + scaled(shift - field, share) for field, shift in zip(fields, rigid, strict=True)])
-    guide = _in_present_light(guide, frames, fields, aligned.steps, cell)
+    guide = _in_present_light(guide, frames, fields, aligned.steps, cell, share)
     by_frame = {index + int(step): field for step, field in zip(aligned.steps, fields, strict=True)}
     low_res = low_res_frame(to_cells(guide, cell))
     return Keyframe(
@@ -88,11 +88,15 @@ def make_keyframe(
     )
 
 
-def _in_present_light(guide: Guide, frames: list[LowResFrame], fields: NDArray, steps: NDArray, cell: int) -> Guide:
+def _in_present_light(
+    guide: Guide, frames: list[LowResFrame], fields: NDArray, steps: NDArray, cell: int, single: Plane
+) -> Guide:
     """Detail needs the whole window, but the broad light is sure from the nearest quarter of it, and lags less so."""
     near = np.flatnonzero(np.abs(steps) <= max(2, np.abs(steps).max() / 4))
     present = median(np.array([warp(frames[i].colour, fields[i]) for i in near]))
     offset = blur(cv2.subtract(present, to_cells(guide, cell), dtype=cv2.CV_32F), BROAD_LIGHT)
+    # A single frame's things stand elsewhere than in the others, and would get halos.
+    offset += scaled(blur(offset, 1.5 * BROAD_LIGHT) - offset, blur(single, BROAD_LIGHT))
     return towards(guide, guide, offset, np.ones_like(offset[..., 0]), cell)
 
 

@@ -11,12 +11,9 @@ from mdcore.frames.low_res import LowResFrame
 from mdcore.settings import MAX_TIME_OFFSET
 from mdcore.trend.keyframe.align import Alignment
 from mdcore.trend.labelling import LABEL_NODES, choose_pictures
-from mdcore.trend.patches import NODE_CELLS, PATCH_SIGMA, TOLERANCE, Patches, patch_error, patches_of
+from mdcore.trend.patches import NODE_CELLS, TOLERANCE, Patches, patch_error, patches_of, unreality
 
 F = np.float32
-
-LIKENESS = 0.2
-"""In contrasts: a patch that is this far from every frame, besides noise, is half unreal."""
 
 FRAME_COST = 0.22
 """Against unreality from 0 to 1: what a single frame costs for the jitter that it brings."""
@@ -53,11 +50,9 @@ def _seen(frame: LowResFrame, field: Field) -> Patches:
 
 
 def _unreality(merged: Patches, frames: list[LowResFrame], aligned: Alignment, noise: float) -> Plane:
-    """From 0 to 1: how unlike the likest frame it is, after a warp that is too smooth to bend an edge."""
+    """After a warp that is too smooth to bend an edge."""
     near = np.flatnonzero(np.abs(aligned.steps) <= MAX_TIME_OFFSET)
-    details = (_seen(frames[i], blur(aligned.fields[i], 3)).detail for i in near)
-    least = np.min([blur((merged.detail - detail) ** 2, PATCH_SIGMA) for detail in details], axis=0)
-    return least / (least + (F(1.5 * noise) + F(LIKENESS) * merged.contrast) ** 2)
+    return unreality(merged, [_seen(frames[i], blur(aligned.fields[i], 3)).detail for i in near], noise)
 
 
 def _frame_costs(merged: Patches, frames: list[Patches], steps: NDArray, noise: float) -> NDArray[np.float32]:

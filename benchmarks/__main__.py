@@ -95,7 +95,7 @@ def quality_part(scenes: list[str], presets: list[str], seeds: list[int], size: 
 @size_option("480x270")
 @click.option("--frames", type=click.IntRange(2), default=64)
 def best_part(seeds: list[int], size: Size, frames: int) -> None:
-    """The best preset against the default, with and without its belief propagation."""
+    """The best preset against the default."""
     best.run(seeds, size, frames)
 
 

@@ -1,8 +1,7 @@
-"""What the best preset gains over the default, what that costs, and how much of it is belief propagation's."""
+"""What the best preset gains over the default, and what that costs."""
 
 import time
 from collections.abc import Sequence
-from unittest.mock import patch
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from benchmarks.cache import Scores
 from benchmarks.scenes import BASIC_SCENES, render_clips
 from benchmarks.score import Clip, against_truth
 from benchmarks.table import Table, verdict
-from mdcore.solvers.guided.presets import EFFORTS
 
 GAIN, TIMES_SLOWER = 0.5, 4
 
@@ -36,16 +34,14 @@ def checks(default: list[Scores], best: list[Scores]) -> dict[str, bool]:
 
 def run(seeds: Sequence[int], size: tuple[int, int], frames: int) -> None:
     title = f"best against default, {size[0]}x{size[1]}, {frames} frames. Scores: PSNR / jitter / CPU seconds."
-    columns = ("default", "best, no propagation", "best")
+    columns = ("default", "best")
     for preset in ("default", "best"):
         _scored(*render_clips("wind", 0, 64, 36, 4), preset)  # compiles the kernels
     for seed in seeds:
         table, rows = Table(title, {"Scene": 9, "Seed": 0} | dict.fromkeys(columns, 21)), []
         for scene in BASIC_SCENES:
             clips = render_clips(scene, seed, *size, frames)
-            with patch.dict(EFFORTS, default=EFFORTS["best"]._replace(propagates=False)):
-                unrefined = _scored(*clips, "default")
-            rows.append((_scored(*clips, "default"), unrefined, _scored(*clips, "best")))
+            rows.append((_scored(*clips, "default"), _scored(*clips, "best")))
             table.row(scene, seed, *("{psnr:.2f} / {jitter:.3f} / {seconds:.0f}".format(**cell) for cell in rows[-1]))
         targets = checks([row[0] for row in rows], [row[-1] for row in rows])
         print(f"\nOver the scenes, best {', '.join(targets)}: {verdict(targets)}")

@@ -146,6 +146,12 @@ def plus(first: Vector, second: Vector) -> Vector:
     return int32.least(int32.add(first, second), FULL)
 
 
+@_lanewise(lambda builder, first, second: builder.add(first, second))
+def wrapped_plus(first: Vector, second: Vector) -> Vector:
+    """Starts again at 0 after FULL, so it also adds signed numbers."""
+    return int32.add(first, second) & FULL
+
+
 @_lanewise(_llvm("usub.sat"))
 def minus(first: Vector, second: Vector) -> Vector:
     """Stops at 0."""
@@ -159,7 +165,7 @@ def lesser(first: Vector, second: Vector) -> Vector:
 
 @_lanewise(lambda builder, first, second: builder.mul(first, second))
 def times(first: Vector, second: Vector) -> Vector:
-    """The product must not pass FULL."""
+    """A vector keeps only the low 16 bits of each product."""
     return int32.mul(first, second)
 
 

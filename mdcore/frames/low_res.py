@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdcore.compute.guide import Guide
-from mdcore.compute.images import Rgba, blur
-from mdcore.compute.int32 import level
+from mdcore.compute.images import Rgba, blur, words
+from mdcore.compute.int32 import add, byte, least, level, narrow, to_word
 from mdcore.compute.jit import kernel
 from mdcore.compute.patch import PATCH
 
@@ -61,26 +61,45 @@ def low_res_frame(colour: Rgba) -> LowResFrame:
 
 
 def to_cells(guide: Guide, cell: int) -> Rgba:
-    out = np.zeros((-(-guide.shape[0] // cell), -(-guide.shape[1] // cell), 4), np.uint8)
-    _to_cells(guide, cell, out)
+    out = np.empty((-(-guide.shape[0] // cell), -(-guide.shape[1] // cell), 4), np.uint8)
+    _to_cells(guide, cell, words(out))
     return out
 
 
 @kernel
-def _to_cells(guide: Guide, cell: int, out: Rgba) -> None:
+def _to_cells(guide: Guide, cell: int, out: NDArray) -> None:
     rows, columns = guide.shape
-    sums = np.empty(columns, np.int32)
+    count, half = out.shape[1], np.float32(0.5)
+    down, across = np.empty((3, count * cell), np.int32), np.empty((3, count), np.int32)
+    widths = np.minimum(cell, columns - np.arange(count) * cell).astype(np.float32)
+    red, green, blue = down[0], down[1], down[2]
     for row in range(out.shape[0]):
         height = min(cell, rows - row * cell)
-        for channel in range(3):
+        down[:] = 0
+        for y in range(row * cell, row * cell + height):
+            line = guide[y]
             for x in range(columns):
-                sums[x] = 0
-            for y in range(row * cell, row * cell + height):
-                for x in range(columns):
-                    sums[x] += level(guide[y, x], channel)
-            for column in range(out.shape[1]):
-                width, block = min(cell, columns - column * cell), 0
-                for x in range(width):
-                    block += sums[np.uint32(column * cell + x)]
-                mean = np.float32(block) / np.float32(4 * width * height)
-                out[row, column, channel] = min(255, int(mean + np.float32(0.5)))
+                red[x], green[x] = add(red[x], level(line[x], 0)), add(green[x], level(line[x], 1))
+                blue[x] = add(blue[x], level(line[x], 2))
+        across[:] = 0
+        for x in range(cell):
+            for column in range(count):
+                at = np.uint64(column * cell + x)
+                across[0, column] += red[at]
+                across[1, column] += green[at]
+                across[2, column] += blue[at]
+        for column in range(count):
+            word, area = 0, np.float32(4 * height) * widths[column]
+            for channel in range(3):
+                word |= least(255, narrow(np.float32(across[channel, column]) / area + half)) << 8 * channel
+            out[row, column] = word
+
+
+@kernel
+def as_guide(colours: NDArray) -> Guide:
+    """From the `words` of a picture, with a pixel for each cell."""
+    out = np.empty_like(colours)
+    for y in range(out.shape[0]):
+        for x in range(out.shape[1]):
+            out[y, x] = to_word(4 * byte(colours[y, x], 0), 4 * byte(colours[y, x], 1), 4 * byte(colours[y, x], 2))
+    return out

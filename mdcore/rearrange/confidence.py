@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mdcore.compute.cells import SUBPIXELS, Planes
 from mdcore.compute.guide import Guide
-from mdcore.compute.images import Plane, Rgba, blur, downsampled, upsampled, warp
+from mdcore.compute.images import Plane, Rgba, blur, upsampled, warp
 from mdcore.frames.detours import Detours
 from mdcore.frames.low_res import to_cells
 from mdcore.trend.patches import NODE_CELLS, TOLERANCE, outlier_weight, patch_error, patches_of
@@ -42,7 +42,7 @@ def confidence_of(result: Guide, witnesses: Witnesses, detours: Detours | None) 
     errors = [patch_error(ours.colour, colour) for colour in witnesses.colours]
     for place, points in enumerate(() if witnesses.scene_points is None else witnesses.scene_points):
         # Smoothed, since a flow that may bend freely makes anything fit.
-        flow = blur(downsampled(cv2.merge(list(points)).astype(np.float32), NODE_CELLS), 2) / (SUBPIXELS * node)
+        flow = blur(cv2.merge(list(points)).astype(np.float32), 2) / (SUBPIXELS * node)
         errors[place] = np.minimum(errors[place], patch_error(ours.colour, warp(witnesses.colours[place], flow)))
     if not errors:
         return np.zeros(result.shape, np.float32)

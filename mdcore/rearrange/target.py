@@ -11,8 +11,8 @@ from mdcore.compute.guide import Guide
 from mdcore.compute.images import Plane, blur, box_blur, grey, linstep, local_contrast, upsampled_weight
 from mdcore.frames.low_res import to_cells
 from mdcore.rearrange.blocks import on_blocks
-from mdcore.settings import MAX_TIME_OFFSET
 from mdcore.trend.blend import towards
+from mdcore.trend.patches import NODE_CELLS
 from mdcore.trend.render import Trend
 
 GRAIN_LEFT_BY_BLUR = (0.15, 0.075)
@@ -43,12 +43,6 @@ class Target:
     cell: int
     sway: int
 
-    def slots(self) -> NDArray[np.int64]:
-        """Indexed by a distance in time, its place in `steps`. Those that are not there give 0."""
-        slots = np.zeros(2 * MAX_TIME_OFFSET + 3, np.int64)
-        slots[self.steps] = np.arange(len(self.steps))
-        return slots
-
 
 def _only_grain(difference: NDArray, threshold: float) -> Plane:
     """1 where a blurred difference from the trend is no more than grain leaves."""
@@ -68,5 +62,5 @@ def target_for(
     broad = blur(difference, 6)
     grainy = towards(trend.picture, own, broad, _only_grain(difference - broad, threshold) * LIVE_GRAIN, cell)
     leeway = on_blocks(to_fixed(_only_grain(difference, threshold), threshold * 3 * 4), cell, own.shape)
-    steps, scene_points = np.array(trend.steps, np.int32), on_blocks(trend.scene_points, cell, own.shape)
+    steps, scene_points = np.array(trend.steps, np.int32), on_blocks(trend.scene_points, NODE_CELLS * cell, own.shape)
     return Target(blended(own, grainy, effect), effect, leeway, firmness, steps, scene_points, cell, sway)

@@ -5,20 +5,14 @@ from pydantic import BaseModel, ConfigDict, Field
 from mdcore.geometry import Box
 from mdcore.settings import Settings
 
-BLOCK_FRAMES, BLOCK_OVERLAP = 8, 1
-"""Of best's belief propagation, in a new job."""
-
 
 class Blocks(BaseModel):
-    """The pieces that belief propagation works on. Each is solved with its overlap, which is then thrown away."""
+    """The tiles that paper works on. Each is solved with its overlap, which is then thrown away."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="ignore", frozen=True)  # stored jobs may list sizes in time, which nothing uses
 
     side: int = Field(ge=1)
     overlap: int = Field(ge=0)
-    frames: int | None = Field(default=None, ge=1)
-    """None is the whole shot."""
-    overlap_frames: int = Field(default=0, ge=0)
 
 
 class Plan(BaseModel):
@@ -33,7 +27,7 @@ class Plan(BaseModel):
     """A digest of each frame's mask, and of what is avoided in it, listed at the frames where that changes."""
     never_clean: tuple[int, ...] = ()
     """The frames with a place that is avoided in every frame within the reach of the pass."""
-    blocks: Blocks = Blocks(side=256, overlap=4, frames=BLOCK_FRAMES, overlap_frames=BLOCK_OVERLAP)
+    blocks: Blocks = Blocks(side=256, overlap=4)
     time_scale: int | None = Field(default=None, ge=2)
     """The one that was chosen, if the settings leave it out."""
     beta: float = 0.0

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from mdcore.compute.cells import Planes, lerp, placement, to_fixed, widened_rows
+from mdcore.compute.cells import Planes, lerp, placement, span_at, to_fixed, used_spans, widened_rows
 from mdcore.compute.guide import Guide
 from mdcore.compute.images import Plane
 from mdcore.compute.int32 import add, level, mul, to_word
@@ -17,24 +17,28 @@ _WEIGHT_STEPS = 256
 def weighted_mean(guides: list[Guide], weights: NDArray, cell: int) -> Guide:
     """With a plane of weights for each guide, on squares of `cell` pixels. They sum to about 1."""
     (rows, columns), planes = guides[0].shape, to_fixed(weights, _WEIGHT_STEPS)
-    used, out = np.flatnonzero(planes.any((1, 2))), np.empty((rows, columns), np.uint32)
-    frames = addresses([guides[i] for i in used], out.shape, np.uint32)
-    _weighted_mean(frames, planes[used], placement(rows, cell), placement(columns, cell), out)
+    out, spans = np.empty((rows, columns), np.uint32), used_spans(planes, cell, columns)
+    frames, cells = addresses(guides, out.shape, np.uint32), (placement(rows, cell), placement(columns, cell))
+    _weighted_mean(frames, planes[:, None], spans, *cells, out)
     return out
 
 
 @kernel
-def _weighted_mean(frames: NDArray, weights: Planes, down: NDArray, across: NDArray, out: Guide) -> None:
+def _weighted_mean(
+    frames: NDArray, weights: Planes, spans: NDArray, down: NDArray, across: NDArray, out: Guide
+) -> None:
     rows, columns = out.shape
-    row_cache, sums = np.empty((2, len(frames), columns), np.int16), np.empty((4, columns), np.int32)
+    row_cache, sums = np.empty((len(frames), 2, 1, columns), np.int16), np.empty((4, columns), np.int32)
     red, green, blue, total = sums[0], sums[1], sums[2], sums[3]
     for y in range(rows):
-        (above, below), part = widened_rows(weights, y, down, across, row_cache), down[2, y]
-        sums[:] = 0
+        sums[:], part = 0, down[2, y]
         for i in range(len(frames)):
-            start = frames[i] + 4 * y * columns
-            for x in range(columns):
-                weight, word = lerp(above[i, x], below[i, x], part), word_at(start, x, out)
+            is_needed, start, stop = span_at(spans[i], y, down)
+            if not is_needed:
+                continue
+            (above, below), line = widened_rows(weights[i], y, down, across, row_cache[i]), frames[i] + 4 * y * columns
+            for x in range(start, stop):
+                weight, word = lerp(above[0, x], below[0, x], part), word_at(line, x, out)
                 red[x], green[x] = add(red[x], mul(weight, level(word, 0))), add(green[x], mul(weight, level(word, 1)))
                 blue[x], total[x] = add(blue[x], mul(weight, level(word, 2))), add(total[x], weight)
         for x in range(columns):

@@ -46,7 +46,7 @@ lingering car from being cut in two. The second holds around persistent detail, 
 def choose_moving(
     moving: Rgba, flows: Mapping[int, Field], consensus: Consensus, frames: Mapping[int, Patches], noise: float
 ) -> Plane:
-    """On nodes, 1 where the `moving` picture wins. It is on cells, and `flows` lead from it to the voters."""
+    """On nodes, 1 where the `moving` picture wins. It is on cells, and `flows` lead from its nodes to the voters."""
     steps = [frame - consensus.sources[0] for frame in flows]
 
     def outlier_share(candidate: Rgba, seen: list[Rgba]) -> Plane:
@@ -61,9 +61,9 @@ def choose_moving(
     unreal = unreality(static, [frame.detail for frame, _ in sources], noise)
     static_cost += blur(unreal, BROAD) * cv2.pow(blur(static_cost, BROAD), 4)
 
-    ours, moves = patches_of(moving), {frame: downsampled(flow, NODE_CELLS) for frame, flow in flows.items()}
-    moving_cost = outlier_share(ours.colour, [warp(frames[it].colour, move / NODE_CELLS) for it, move in moves.items()])
-    sways = linstep(median(np.array([length(move) for move in moves.values()])), *SWAY)
+    ours = patches_of(moving)
+    moving_cost = outlier_share(ours.colour, [warp(frames[frame].colour, flow) for frame, flow in flows.items()])
+    sways = linstep(NODE_CELLS * median(np.array([length(flow) for flow in flows.values()])), *SWAY)
     at_stake = linstep((ours.contrast + floor) / (static.contrast + floor), *AT_STAKE)
     persistence = sways * at_stake * linstep(ours.contrast, floor / 2, 2 * floor) * (1 - moving_cost)
     moving_cost += F(FLOW_COST) - F(PERSISTENCE_GAIN) * persistence

@@ -2,17 +2,25 @@
 
 from collections.abc import Callable
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from mdcore.compute.cells import SUBPIXEL_BITS, SUBPIXELS, Planes, lerp, placement, to_fixed, widened_rows
+from mdcore.compute.cells import (
+    SUBPIXEL_BITS,
+    SUBPIXELS,
+    Planes,
+    lerp,
+    placement,
+    span_at,
+    to_fixed,
+    used_spans,
+    widened_rows,
+)
 from mdcore.compute.guide import Guide
-from mdcore.compute.int32 import add, clamp, level, mul, narrow, shift_down, sub
+from mdcore.compute.int32 import add, clamp, level, mul, narrow, shift_down, sub, to_word
 from mdcore.compute.jit import inline, kernel
 from mdcore.compute.pointers import addresses, word_at
-
-Levels = NDArray[np.float32]
-"""3 x rows x columns, on the guide's scale."""
 
 Merge = Callable[[list[Guide], Planes, int], NDArray[np.int32]]
 """`weighted_sums`, on any device."""
@@ -22,11 +30,12 @@ SUMS = 6
 """Per pixel, weighted: red, green, blue, the weight itself, and the squared rounding of x and of y."""
 
 
-def merge_warps(fields: NDArray, weights: NDArray, cell: int) -> Planes:
+def _warps(fields: NDArray, weights: NDArray, cell: int) -> Planes:
     """frames x (dx, dy, weight) x cell rows x cell columns."""
     warps = np.empty((len(weights), 3, *weights.shape[1:]), np.int16)
     for warp, field, weight in zip(warps, fields, weights, strict=True):
-        warp[:2], warp[2] = to_fixed(field, cell * SUBPIXELS).transpose(2, 0, 1), to_fixed(weight, WEIGHT_ONE)
+        cv2.split(to_fixed(field, cell * SUBPIXELS), list(warp[:2]))
+        warp[2] = to_fixed(weight, WEIGHT_ONE)
     return warps
 
 
@@ -36,15 +45,8 @@ def weighted_sums(guides: list[Guide], warps: Planes, cell: int) -> NDArray[np.i
     out = np.zeros((SUMS, rows, columns), np.int32)
     cells = placement(rows, cell), placement(columns, cell)
     frames = addresses(guides, (rows, columns), np.uint32)
-    _weighted_sums(frames, warps, _used_spans(warps[:, 2], cell, columns), *cells, out)
+    _weighted_sums(frames, warps, used_spans(warps[:, 2], cell, columns), *cells, out)
     return out
-
-
-def _used_spans(weights: Planes, cell: int, columns: int) -> NDArray[np.int64]:
-    """For each frame and row of cells, and one row more: the first pixel that its weights reach, and the end."""
-    used = np.pad(weights != 0, ((0, 0), (0, 1), (0, 0)))
-    start, stop = (used.argmax(2) - 1) * cell, (used.shape[2] + 1 - used[..., ::-1].argmax(2)) * cell
-    return np.where(used.any(2, keepdims=True), np.stack([start, stop], -1).clip(0, columns), [columns, 0])
 
 
 @inline
@@ -69,11 +71,10 @@ def _weighted_sums(
     for y in range(rows):
         part = down[2, y]
         for i in range(len(frames)):
-            upper, lower = spans[i, down[0, y]], spans[i, down[1, y]]
-            if not (upper[1] or lower[1] or spans[i, down[1, y] + 1, 1]):
-                continue  # nor is the next row used, which would need this one
+            is_needed, start, stop = span_at(spans[i], y, down)
+            if not is_needed:
+                continue
             above, below = widened_rows(warps[i], y, down, across, row_cache[i])
-            start, stop = np.uint64(min(upper[0], lower[0])), np.uint64(max(upper[1], lower[1]))
             for x in range(start, stop):
                 dx, dy = lerp(above[0, x], below[0, x], part), lerp(above[1, x], below[1, x], part)
                 sources[x] = add(mul(nearest(y, dy, rows), columns), nearest(x, dx, columns))
@@ -94,11 +95,23 @@ def _weighted_sums(
                 blur_y[x] += mul(weights[x], upright[x])
 
 
-def unblurred(sums: NDArray[np.int32]) -> Levels:
-    """The average, less the blur that rounding to whole pixels is known to have put in."""
-    out, total_weight = np.empty(sums[:3].shape, np.float32), np.maximum(sums[3], 1)
-    for total, result in zip(sums[:3], out, strict=True):
+def merged(guides: list[Guide], fields: NDArray, weights: NDArray, cell: int, merge: Merge = weighted_sums) -> Guide:
+    """The weighted mean along the `fields`, less the blur that rounding to whole pixels is known to have put in."""
+    sums = merge(guides, _warps(fields, weights, cell), cell)
+    levels, total_weight = np.empty(sums[:3].shape, np.float32), np.maximum(sums[3], 1)
+    for total, result in zip(sums[:3], levels, strict=True):
         _unblur(np.divide(total, total_weight, dtype=np.float32), sums, result)
+    return _rounded(levels)
+
+
+@kernel
+def _rounded(levels: NDArray) -> Guide:
+    half, (_, rows, columns) = np.float32(0.5), levels.shape
+    out = np.empty((rows, columns), np.uint32)
+    for y in range(rows):
+        red, green, blue = levels[0, y], levels[1, y], levels[2, y]
+        for x in range(columns):
+            out[y, x] = to_word(narrow(red[x] + half), narrow(green[x] + half), narrow(blue[x] + half))
     return out
 
 

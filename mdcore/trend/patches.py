@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from mdcore.compute.images import Plane, Rgba, blur, downsampled, grey, local_mse
+from mdcore.compute.images import Field, Plane, Rgba, blur, downsampled, grey, local_mse
 
 NODE_CELLS = 2
 
@@ -34,6 +34,11 @@ def patches_of(picture: Rgba, cells: int = NODE_CELLS) -> Patches:
     brightness = grey(colour)
     detail = brightness - blur(brightness, 3)
     return Patches(colour, detail, np.sqrt(blur(detail * detail, PATCH_SIGMA)))
+
+
+def on_nodes(field: Field) -> Field:
+    """From cells, both its places and its unit. Flow has no finer detail, since its mesh is coarser still."""
+    return downsampled(field, NODE_CELLS) * np.float32(1 / NODE_CELLS)
 
 
 def patch_error(first: Rgba, second: Rgba) -> Plane:

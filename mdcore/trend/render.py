@@ -8,7 +8,7 @@ import numpy as np
 
 from mdcore.compute.cells import SUBPIXELS, Planes, to_fixed
 from mdcore.compute.guide import Guide
-from mdcore.compute.images import Plane, downsampled, linstep, scaled, upsampled, warp
+from mdcore.compute.images import Plane, linstep, upsampled, warp
 from mdcore.trend.blend import weighted_mean
 from mdcore.trend.choice import moving_weight
 from mdcore.trend.consensus import Consensus
@@ -25,7 +25,7 @@ class Trend:
     steps: list[int]
     """The frames that pixels may come from, by their distance in time, nearest first."""
     scene_points: Planes
-    """steps x (dx, dy) x cells: where each point of the picture lies in each nearby frame, in subpixels."""
+    """steps x (dx, dy) x nodes: where each point of the picture lies in each nearby frame, in subpixels."""
     calm: Plane
     """1 where the frame has no jitter to remove."""
     moving: Plane
@@ -52,15 +52,14 @@ def trend_at(
     controls = now.controls_where(upsampled(weight, NODE_CELLS, now.calm.shape) > 0)
     moving = morph(span.first.picture, span.last.picture, controls, cell)
     picture = weighted_mean([moving, *guides], np.array([weight, *consensus.weights * (1 - weight)]), NODE_CELLS * cell)
-    follows = upsampled(linstep(weight, 0.25, 0.5), NODE_CELLS, now.calm.shape)  # the consensus stays where it is
-    flows = [scaled(flow, follows) for flow in now.flows_to(consensus.sources)]
-    moves = (downsampled(flow, NODE_CELLS) / NODE_CELLS for flow in flows)
-    powers = [warp(power, move) for power, move in zip(edge_powers, moves, strict=True)]
+    follows = cv2.merge([linstep(weight, 0.25, 0.5)] * 2)  # the consensus stays where it is
+    flows = [flow * follows for flow in now.flows_to(consensus.sources)]
+    powers = [warp(power, flow) for power, flow in zip(edge_powers, flows, strict=True)]
     colours, noise = [it.colour for it in patches], span.first.noise
     picture = restore_contrast(picture, colours, powers, noise, cell)
     if not is_relit:
         picture = in_a_real_light(picture, colours, noise, cell)
-    scene_points = np.empty((len(guides), 2, *now.calm.shape), np.int16)
+    scene_points = np.empty((len(guides), 2, *weight.shape), np.int16)
     for flow, planes in zip(flows, scene_points, strict=True):
-        cv2.split(to_fixed(flow, cell * SUBPIXELS), list(planes))
+        cv2.split(to_fixed(flow, NODE_CELLS * cell * SUBPIXELS), list(planes))
     return Trend(picture, [frame - index for frame in consensus.sources], scene_points, now.calm, weight)

@@ -17,7 +17,7 @@ from mdcore.job import run
 from mdcore.job.run import denoise
 from mdcore.job.settings import Options
 from mdcore.solvers.paper import tiles as paper
-from mdcore.solvers.tiling import tile_grid
+from mdcore.solvers.paper.tiling import tile_grid
 from tests.farm.farming import assert_same, done, error, events, farm
 from tests.media.making import save, save_all, shot, visible
 

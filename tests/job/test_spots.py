@@ -104,7 +104,7 @@ def test_marks_that_do_not_fit_the_clip(tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize(("name", "preset", "reach"), [("mask", "best", 17), ("avoid", "default", 21)])
+@pytest.mark.parametrize(("name", "preset", "reach"), [("mask", "best", 8), ("avoid", "default", 21)])
 def test_a_changed_matte_has_only_the_frames_that_it_reaches_solved_again(tmp_path, name, preset, reach):
     light = np.random.default_rng(0).uniform(0.8, 1, (30, 1, 1, 1))
     save_all(tmp_path / "in", (shot(30) * light).astype(np.uint8))

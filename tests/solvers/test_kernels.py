@@ -107,7 +107,7 @@ def test_labelling_a_row_comes_within_one_seam_of_the_best(seed):
     costs, seams = random.random((1, 5, 3), np.float32), 0.1 * (1 - np.eye(3, dtype=np.float32))
     costs[0, np.arange(5), random.integers(0, 3, 5)] -= 1
     best = min(product(range(3), repeat=5), key=lambda it: costs[0, range(5), it].sum() + seams[it[:-1], it[1:]].sum())
-    found = cheapest_labels(costs, np.tile(seams, (1, 5, 1, 1)))[0]
+    found = cheapest_labels(costs.transpose(2, 0, 1).copy(), np.tile(seams[..., None, None], 5))[0]
     energy = [costs[0, range(5), it].sum() + seams[it[:-1], it[1:]].sum() for it in (best, found)]
     assert energy[1] <= energy[0] + 0.1
 

@@ -1,1 +1,1 @@
-"""Min-sum loopy belief propagation over the pixels of a clip: the one solver behind the paper and best presets."""
+"""Min-sum loopy belief propagation over the pixels of a clip: the solver behind the paper preset."""

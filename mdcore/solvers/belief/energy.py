@@ -1,10 +1,8 @@
 """The energy, in whole numbers: four to one unit of equation 5 of Rubinstein et al. Both devices compile this file.
 
-    E = sum over pixels of      |source - target| + stray + delay
-      + sum over time edges of  alpha x |change of (source - baseline)|^2
-      + sum over all edges of   smoothness x |change of displacement|
-
-The paper's target is the input, its baseline is flat, and it has no stray or delay. For best, both are the trend.
+E = sum over pixels of      |source - input|
+  + sum over time edges of  alpha x |change of source|^2
+  + sum over all edges of   smoothness x |change of displacement|
 """
 
 from typing import NamedTuple
@@ -16,7 +14,7 @@ from mdcore.compute.guide import UNUSABLE, Guide
 from mdcore.compute.int32 import add, clamp, least, level, most, mul, narrow, shift_down, sub
 from mdcore.compute.jit import inline
 from mdcore.compute.vectors import FULL, Vector, gap, halved, lesser, plus, squared_gap, times
-from mdcore.rearrange.costs import colour_cost, detour_cost, frame_cost
+from mdcore.rearrange.costs import colour_cost
 from mdcore.solvers.belief.labels import Labels
 
 SCALE = 4
@@ -24,8 +22,6 @@ CAP = 8191
 """No message and no colour change costs more, so that a pixel's own cost and six messages fit 16 bits."""
 
 ALPHA_BITS = 3
-FLAT = 512 * (1 + (1 << 10) + (1 << 20))
-"""A baseline of middle grey."""
 
 
 class Problem(NamedTuple):
@@ -36,16 +32,12 @@ class Problem(NamedTuple):
     origin: tuple[int, int, int]
     """Where the block begins in `sources`, as (x, y, t)."""
     target: Guide
-    baseline: Guide
     centres: NDArray[np.int16]
     """(dx, dy, dt) in the middle of each pixel's labels. It must be allowed, and 0 where there is no effect."""
     smoothness: NDArray[np.uint16]
     """For each axis, the weight of the edge from the pixel before."""
     effect: NDArray[np.uint8]
     """Scales alpha. At 0 the pixel stays as it is."""
-    scene: NDArray[np.int16]
-    """For each dt of the labels, (dx, dy) of the scene point in subpixels, and the firmness. Unread at rate 0."""
-    stray_rate: int
     alpha: int
     """From `fixed_alpha`."""
     sway: int
@@ -109,24 +101,15 @@ def label_cost(move: tuple, word: int, target: int, allowed: tuple) -> int:
 
 
 @inline
-def label_detour(problem: Problem, labels: Labels, t: int, y: int, x: int, label: int) -> int:
-    """The stray and delay costs. Only for a problem that has them."""
-    (dx, dy, dt), scene = displacement(problem, labels, t, y, x, label), problem.scene[t, y, x, labels.places[2, label]]
-    point, rate = (scene[0], scene[1]), problem.stray_rate
-    return detour_cost((dx, dy), point, frame_cost(dt, point, rate), rate, scene[2])
-
-
-@inline
-def shade(word: int, baseline: int, channel: int) -> int:
-    """One channel of what should not change over time, from 0 to 255."""
-    return clamp(add(shift_down(sub(level(word, channel), level(baseline, channel)), 2), 128), 0, 255)
+def shade(word: int, channel: int) -> int:
+    """One channel, from 0 to 255."""
+    return shift_down(level(word, channel), 2)
 
 
 @inline
 def shades_of(problem: Problem, labels: Labels, pixel: tuple, label: int) -> tuple[int, int, int]:
-    t, y, x = pixel
-    word, baseline = source_word(problem, labels, t, y, x, label), problem.baseline[t, y, x]
-    return shade(word, baseline, 0), shade(word, baseline, 1), shade(word, baseline, 2)
+    word = source_word(problem, labels, pixel[0], pixel[1], pixel[2], label)
+    return shade(word, 0), shade(word, 1), shade(word, 2)
 
 
 @inline

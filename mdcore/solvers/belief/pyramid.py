@@ -11,7 +11,7 @@ from mdcore.compute.jit import kernel
 from mdcore.geometry import Box, Displacement
 from mdcore.settings import MAX_SPACE_OFFSET, MAX_TIME_OFFSET, Settings
 from mdcore.solvers.belief.edges import edge_weights
-from mdcore.solvers.belief.energy import FLAT, Problem, fixed_alpha
+from mdcore.solvers.belief.energy import Problem, fixed_alpha
 
 
 def solve_pyramid(
@@ -69,9 +69,8 @@ def paper_problem(
     _make_allowed(centres, sources, box.left, box.top, effect, sway, reach)
     target = np.ascontiguousarray(sources[:, *box.slices])
     smoothness = edge_weights(target, settings.gamma, beta)
-    baseline, no_scene = np.full(target.shape, FLAT, np.uint32), np.zeros((1, 1, 1, 1, 2), np.int16)
     origin, alpha = (box.left, box.top, 0), fixed_alpha(settings.alpha)
-    return Problem(sources, origin, target, baseline, centres, smoothness, effect, no_scene, 0, alpha, sway, reach)
+    return Problem(sources, origin, target, centres, smoothness, effect, alpha, sway, reach)
 
 
 @kernel

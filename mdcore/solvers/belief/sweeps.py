@@ -29,7 +29,6 @@ from mdcore.solvers.belief.energy import (
     displacement,
     first_move,
     label_cost,
-    label_detour,
     later_end,
     moved,
     offsets,
@@ -100,11 +99,10 @@ def _fetch_words(problem: Problem, labels: Labels, t: int, y: int, x: int, works
 @bare_kernel
 def _fetch_shades(problem: Problem, labels: Labels, t: int, y: int, x: int, workspace: Workspace, out: NDArray) -> None:
     _fetch_words(problem, labels, t, y, x, workspace)
-    baseline, words = problem.baseline[t, y, x], workspace.words
+    words = workspace.words
     for label in range(words.size):
         word = words[label]
-        out[0, label], out[1, label] = shade(word, baseline, 0), shade(word, baseline, 1)
-        out[2, label] = shade(word, baseline, 2)
+        out[0, label], out[1, label], out[2, label] = shade(word, 0), shade(word, 1), shade(word, 2)
 
 
 @bare_kernel
@@ -120,8 +118,6 @@ def fill_costs(problem: Problem, labels: Labels, values: NDArray, t: int, worksp
                 own[label] = label_cost(moved(first, places, label), words[label], target, allowed)
             for label in range(labels.real, own.size):
                 own[label] = FULL
-            for label in range(labels.real if problem.stray_rate else 0):
-                own[label] = plus(own[label], label_detour(problem, labels, t, y, x, label))
 
 
 @inline

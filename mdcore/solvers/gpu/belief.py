@@ -15,7 +15,6 @@ from mdcore.solvers.belief.energy import (
     decided_places,
     displacement,
     label_cost,
-    label_detour,
     later_end,
     offsets,
     shades_of,
@@ -89,8 +88,6 @@ def fill_costs(problem: Problem, labels: Labels, values: OnCard) -> None:
             word = source_word(problem, labels, t, y, x, label)
             move = displacement(problem, labels, t, y, x, label)
             cost = label_cost(move, word, problem.target[t, y, x], allowance(problem, t, y, x))
-            if problem.stray_rate:
-                cost = plus(cost, label_detour(problem, labels, t, y, x, label))
             values[OWN, t, y, x, label] = cost if label < labels.real else FULL
             for part in range(1, PARTS):
                 values[part, t, y, x, label] = 0

@@ -17,7 +17,6 @@ from mdcore.rearrange.sources import Rearrangement, SearchRules, choose_sources
 from mdcore.settings import MAX_TIME_OFFSET, Settings
 from mdcore.solvers.guided.corrected import CorrectedWindow
 from mdcore.solvers.guided.presets import (
-    block_reach,
     cell_size,
     effort,
     key_reach,
@@ -56,8 +55,7 @@ class Pipeline[Frame]:
             first_looks=spent.first_looks,
         )
         self.window = CorrectedWindow(footage, settings, path, region, tasks, store)
-        self._behind = block_reach(settings) + MAX_TIME_OFFSET
-        self._reach = max(trend_reach(settings), self._behind)
+        self._reach = max(trend_reach(settings), MAX_TIME_OFFSET)
         self.trend = TrendEstimator(self.window, sizes, tasks, device.weighted_sums, device.morph, store)
         self._rules = SearchRules(settings.threshold, cell, largest_sway(footage.shape, settings), spent.squares)
         self._footage, self._region, self._run, self._search = footage, region, tasks.run, device.search
@@ -74,7 +72,7 @@ class Pipeline[Frame]:
         found = self._run(self._rearranged, index, trend, own, others, window.corrections[index])
         if self._keeps_witnesses:
             found = self._run(self._with_witnesses, found, trend, *self.trend.evidence(index))
-        window.drop_before(min(self.trend.move_past(index), index - self._behind))
+        window.drop_before(min(self.trend.move_past(index), index - MAX_TIME_OFFSET))
         return found
 
     def _with_witnesses(self, found: Rearrangement, trend: Trend, others: list[Patches], noise: float) -> Rearrangement:

@@ -6,7 +6,6 @@ from mdcore.frames.cuts import WITNESSES
 from mdcore.geometry import Box, Shape, grown, whole_frame
 from mdcore.rearrange.blocks import BLOCK
 from mdcore.settings import MAX_SPACE_OFFSET, MAX_TIME_OFFSET, Settings
-from mdcore.solvers.plan import BLOCK_FRAMES, BLOCK_OVERLAP
 from mdcore.trend.time_scale import USUAL_TIME_SCALE
 
 _LONGEST_IN_CELLS = 32_766
@@ -23,14 +22,12 @@ class Effort(NamedTuple):
     search_frames: int
     squares: int
     """Frames in which a badly matched pixel looks further afield."""
-    propagates: bool = False
-    """Whether belief propagation refines the sources."""
 
 
 DEFAULT = Effort(480 * 270, first_looks=(9, 21), reach=1, search_frames=MAX_TIME_OFFSET, squares=2)
 EFFORTS = {
     "draft": DEFAULT._replace(cells=240 * 135, first_looks=(7,), search_frames=3, squares=0),
-    "best": DEFAULT._replace(first_looks=(9, 21, 33), reach=3, squares=5, propagates=True),
+    "best": DEFAULT._replace(first_looks=(9, 21, 33), reach=3, squares=5),
 }
 
 
@@ -66,11 +63,6 @@ def search_reach(settings: Settings) -> int:
     return min(effort(settings).search_frames, time_scale(settings))
 
 
-def block_reach(settings: Settings) -> int:
-    """How far from a frame the block that it is refined in may end."""
-    return BLOCK_FRAMES + BLOCK_OVERLAP if effort(settings).propagates else 0
-
-
 def light_reach(settings: Settings) -> int:
     """The frames each way that a frame's slow light is found from."""
     return time_scale(settings)
@@ -83,7 +75,7 @@ def trend_reach(settings: Settings) -> int:
 
 def context_frames(settings: Settings) -> int:
     """Once the camera is measured, no frame further than this from one that is solved has any bearing on it."""
-    return block_reach(settings) + max(trend_reach(settings), MAX_TIME_OFFSET) + light_reach(settings) + WITNESSES
+    return max(trend_reach(settings), MAX_TIME_OFFSET) + light_reach(settings) + WITNESSES
 
 
 def matte_reach(settings: Settings) -> int:

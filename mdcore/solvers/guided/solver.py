@@ -1,6 +1,5 @@
 """The trend-guided method as a `Solver`: all of its work is in the stream."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +13,7 @@ from mdcore.compute.tone import Encoding, Tone, measure_tone
 from mdcore.frames.checks import CheckedFootage
 from mdcore.frames.cuts import WITNESSES
 from mdcore.frames.footage import Footage
-from mdcore.geometry import Box, Shape, grown, meet, overlap, union, whole_frame
+from mdcore.geometry import Box, Shape, grown, overlap, whole_frame
 from mdcore.rearrange.confidence import CONTEXT_CELLS
 from mdcore.settings import MAX_TIME_OFFSET, Resources, Settings
 from mdcore.solvers.devices import choose_device
@@ -23,20 +22,16 @@ from mdcore.solvers.guided.keeping import analysis_store, footage_store
 from mdcore.solvers.guided.measuring import Measuring
 from mdcore.solvers.guided.pipeline import Pipeline
 from mdcore.solvers.guided.presets import (
-    block_reach,
     cell_size,
     context_frames,
-    effort,
     key_reach,
     key_spacing,
     light_reach,
     matte_reach,
     with_sources,
 )
-from mdcore.solvers.guided.refine import Refined
 from mdcore.solvers.plan import Plan
 from mdcore.solvers.protocol import Parts, Request, Stream
-from mdcore.solvers.tiling import tile_grid
 from mdcore.trend.time_scale import sample_frames, thumbnail_of, time_scale_for
 
 
@@ -66,14 +61,13 @@ class GuidedSolver:
         return {"time_scale": footage_store(footage, resources).value("time scale", chosen)}
 
     def reach_of_marks(self, count: int) -> tuple[int, int]:
-        return block_reach(self.settings) + MAX_TIME_OFFSET, matte_reach(self.settings)
+        return MAX_TIME_OFFSET, matte_reach(self.settings)
 
     def context_frames(self) -> int:
         return context_frames(self.settings)
 
     def split_units(self, plan: Plan) -> list[int]:
-        spacing = key_spacing(self.settings)
-        return [math.lcm(spacing, plan.blocks.frames or 1)] * effort(self.settings).propagates + [spacing, 1]
+        return [key_spacing(self.settings), 1]
 
     def first_pass(self, shape: Shape, plan: Plan | None, box: Box | None = None) -> Measuring:
         return Measuring(shape, self.settings)
@@ -88,35 +82,30 @@ class GuidedSolver:
     def stream_memory(self, shape: Shape, threads: int, frame_bytes: int) -> int:
         settings, count, pixels = self.settings, shape[0], shape[1] * shape[2]
         cells, reach = pixels // cell_size(shape, settings) ** 2, key_reach(settings)
-        ahead = self._frames_under_way(threads) + block_reach(settings) + key_spacing(settings) + reach
+        ahead = self._frames_under_way(threads) + key_spacing(settings) + reach
         held = min(count, ahead + MAX_TIME_OFFSET + WITNESSES)
         behind = min(count - held, max(0, reach - 2 * MAX_TIME_OFFSET))
         unlit = min(count - held, light_reach(settings)) * self.relights
         frames = (held + unlit) * frame_bytes + (held + behind) * (8 * pixels + 30 * cells) + unlit * 4 * pixels
-        blocks = min(count, 2 * block_reach(settings)) * (20 * pixels + 70 * cells)
         analyses = min(count, 2 * reach + 1) * 45 * cells
         working = min(threads, held) * (40 * pixels + frame_bytes) + 50 * pixels
-        return frames + blocks + analyses + working + LIBRARY_BYTES
+        return frames + analyses + working + LIBRARY_BYTES
 
-    def _searched(self, shape: Shape, plan: Plan, request: Request) -> tuple[Box, list[Box]]:
-        """The region of the steady view that the search covers, and best's tiles in it."""
+    def _searched(self, shape: Shape, plan: Plan, request: Request) -> Box:
+        """The region of the steady view that the search covers."""
         frame, box = whole_frame(shape), request.box
         # With the camera kept, a pixel's answer is found elsewhere in the steady view.
         wanted = frame if self.settings.camera == "keep" else overlap(box, plan.active or box)
-        wanted, tiles = wanted if min(wanted[2:]) else box._replace(width=1, height=1), []
+        wanted = wanted if min(wanted[2:]) else box._replace(width=1, height=1)
         wanted = grown(wanted, request.confidence * CONTEXT_CELLS * cell_size(shape, self.settings), frame)
-        if effort(self.settings).propagates:
-            tiles = [tile for tile in tile_grid(frame, plan.blocks.side) if meet(tile, wanted)]
-            wanted = grown(union(tiles), plan.blocks.overlap, frame)
-        return with_sources(wanted, shape, self.settings), tiles
+        return with_sources(wanted, shape, self.settings)
 
     def stream(
         self, footage: CheckedFootage, plan: Plan, request: Request, parts: Parts, tasks: Tasks, resources: Resources
     ) -> Stream:
-        (region, tiles), device = self._searched(footage.shape, plan, request), choose_device(resources.device)
+        region, device = self._searched(footage.shape, plan, request), choose_device(resources.device)
         path, store = self.camera_path(parts, footage.shape), analysis_store(footage, self.settings, resources)
         pipeline = Pipeline(footage, self.settings, path, region, tasks, device, request, store)
-        last = Refined(pipeline, plan.blocks, tiles, region, tasks, device) if tiles else pipeline
         delivery = Delivery(footage, pipeline.window, request.box, region, self.settings.camera == "keep", tasks)
         ahead = self._frames_under_way(tasks.threads)
-        return Stream(pipeline.window.originals, lambda index: delivery.start(index, last.start(index)), ahead)
+        return Stream(pipeline.window.originals, lambda index: delivery.start(index, pipeline.start(index)), ahead)

@@ -27,9 +27,9 @@ from mdcore.solvers.belief.edges import contrast_sum
 from mdcore.solvers.paper.filled import FilledWindow
 from mdcore.solvers.paper.first_pass import Tiling
 from mdcore.solvers.paper.tiles import paper_blocks, paper_tiles
+from mdcore.solvers.paper.tiling import laid_out
 from mdcore.solvers.plan import Plan
 from mdcore.solvers.protocol import Parts, Request, Solved, Sources, Stream
-from mdcore.solvers.tiling import laid_out
 from mdcore.trend.patches import NODE_CELLS
 
 CONFIDENCE_CELLS = 480 * 270

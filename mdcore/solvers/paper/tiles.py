@@ -28,8 +28,8 @@ from mdcore.solvers.belief.store import store_bytes
 from mdcore.solvers.devices import choose_device
 from mdcore.solvers.kernels import CPU
 from mdcore.solvers.paper.filled import FilledWindow
+from mdcore.solvers.paper.tiling import tile_grid
 from mdcore.solvers.plan import Blocks, Plan
-from mdcore.solvers.tiling import tile_grid
 
 TILE_BYTES = 5_000_000_000
 """A paper tile's messages stay within this, so that they fit an 8 GB graphics card."""

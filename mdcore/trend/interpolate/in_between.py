@@ -13,6 +13,7 @@ from mdcore.flow.fields import composed, forward_splat
 from mdcore.trend.interpolate.morph import MIX
 from mdcore.trend.interpolate.spans import Span
 from mdcore.trend.keyframe.build import Keyframe
+from mdcore.trend.patches import on_nodes
 
 F = np.float32
 
@@ -27,7 +28,7 @@ class InBetween:
     controls: Planes
     """The planes that `morph` reads."""
     flows: tuple[tuple[Keyframe, Field], ...]
-    """Each key, and where each cell of this trend is found in it."""
+    """Each key, and where each node of this trend is found in it."""
     low_res: Rgba
     calm: Plane
 
@@ -39,7 +40,7 @@ class InBetween:
         return controls
 
     def flows_to(self, frames: Sequence[int]) -> list[Field]:
-        """Where each cell is found in input frames. The key nearer a frame may have taken its texture from it."""
+        """Where each node is found in input frames. The key nearer a frame may have taken its texture from it."""
         (first, to_first), (last, to_last) = self.flows
         early = [frame for frame in frames if 2 * frame <= first.index + last.index]
         late = [frame for frame in frames if frame not in early]
@@ -69,4 +70,4 @@ def in_between(span: Span, index: int, cell: int) -> InBetween:
         to_fixed(mix, 256),
     ]
     calm = warp(first.calm, to_first) * (1 - part) + warp(last.calm, to_last) * part
-    return InBetween(np.array(controls), ((first, to_first), (last, to_last)), low_res, calm)
+    return InBetween(np.array(controls), ((first, on_nodes(to_first)), (last, on_nodes(to_last))), low_res, calm)

@@ -8,9 +8,7 @@ from numpy.typing import NDArray
 
 from mdcore.compute.cubic import spaced_out
 from mdcore.compute.guide import Guide
-from mdcore.compute.images import Field, Plane, blur, median, scaled, warp
-from mdcore.compute.int32 import narrow, to_word
-from mdcore.compute.jit import kernel
+from mdcore.compute.images import Field, Plane, blur, downsampled, median, scaled, warp
 from mdcore.frames.low_res import LowResFrame, low_res_frame, to_cells
 from mdcore.trend.blend import towards, weighted_mean
 from mdcore.trend.keyframe.align import Alignment, align, nearest_frames
@@ -18,10 +16,11 @@ from mdcore.trend.keyframe.calm import calmness
 from mdcore.trend.keyframe.flow_confidence import MotionMasks, pin_static, regularise
 from mdcore.trend.keyframe.reference import Reference
 from mdcore.trend.keyframe.single_frame import choose_single_frames, overall_velocity, rigid_fields
-from mdcore.trend.merge import Levels, Merge, merge_warps, unblurred
+from mdcore.trend.merge import Merge, merged
+from mdcore.trend.patches import NODE_CELLS, on_nodes
 
-BROAD_LIGHT = 7
-"""In cells: what is coarser than this is light, and what is finer is detail."""
+BROAD_LIGHT = 3.3
+"""In nodes: what is coarser than this is light, and what is finer is detail."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class Keyframe:
     """As `spaced_out` gives it."""
     low_res: LowResFrame
     fields: dict[int, Field]
-    """For each frame that was merged: where each cell of the picture is found there."""
+    """For each frame that was merged: where each node of the picture is found there, in nodes."""
     velocity: Field
     static: Plane
     single: Plane
@@ -71,16 +70,18 @@ def make_keyframe(
 ) -> Keyframe:
     """`guides` and `frames` are those that are merged."""
     aligned = found.aligned
-    guide = _rounded(unblurred(merge(guides, merge_warps(aligned.fields, aligned.weights, cell), cell)))
+    guide = merged(guides, aligned.fields, aligned.weights, cell, merge)
     rigid = rigid_fields(aligned, cell)
-    single, fields = choose_single_frames(to_cells(guide, cell), frames, aligned, rigid, found.noise), aligned.fields
-    share, velocity = single.weights.sum(0), aligned.velocity
+    single = choose_single_frames(to_cells(guide, cell), frames, aligned, rigid, found.noise)
+    share, velocity, fields = single.weights.sum(0), aligned.velocity, [on_nodes(it) for it in aligned.fields]
+    coarse_share = downsampled(share, NODE_CELLS)
     if len(single.places):
         velocity = velocity + scaled(overall_velocity(aligned) - velocity, share)
         shown = [_shifted(guides[i], *np.rint(rigid[i] * cell).astype(int)) for i in single.places]
         guide = weighted_mean([guide, *shown], np.array([1 - share, *single.weights]), cell)
-        fields = np.array([field + scaled(shift - field, share) for field, shift in zip(fields, rigid, strict=True)])
-    guide = _in_present_light(guide, frames, fields, aligned.steps, cell, share)
+        for field, shift in zip(fields, rigid / NODE_CELLS, strict=True):
+            field += scaled(cv2.subtract(tuple(shift.tolist()), field), coarse_share)
+    guide = _in_present_light(guide, frames, fields, aligned.steps, coarse_share, NODE_CELLS * cell)
     by_frame = {index + int(step): field for step, field in zip(aligned.steps, fields, strict=True)}
     low_res = low_res_frame(to_cells(guide, cell))
     return Keyframe(
@@ -89,29 +90,18 @@ def make_keyframe(
 
 
 def _in_present_light(
-    guide: Guide, frames: list[LowResFrame], fields: NDArray, steps: NDArray, cell: int, single: Plane
+    guide: Guide, frames: list[LowResFrame], fields: list[Field], steps: NDArray, single: Plane, node: int
 ) -> Guide:
     """Detail needs the whole window, but the broad light is sure from the nearest quarter of it, and lags less so."""
     near = np.flatnonzero(np.abs(steps) <= max(2, np.abs(steps).max() / 4))
-    present = median(np.array([warp(frames[i].colour, fields[i]) for i in near]))
-    offset = blur(cv2.subtract(present, to_cells(guide, cell), dtype=cv2.CV_32F), BROAD_LIGHT)
+    present = median(np.array([warp(downsampled(frames[i].colour, NODE_CELLS), fields[i]) for i in near]))
+    offset = blur(cv2.subtract(present, to_cells(guide, node), dtype=cv2.CV_32F), BROAD_LIGHT)
     # A single frame's things stand elsewhere than in the others, and would get halos.
     offset += scaled(blur(offset, 1.5 * BROAD_LIGHT) - offset, blur(single, BROAD_LIGHT))
-    return towards(guide, guide, offset, np.ones_like(offset[..., 0]), cell)
+    return towards(guide, guide, offset, np.ones_like(single), node)
 
 
 def _shifted(guide: Guide, dx: int, dy: int) -> Guide:
     """out(p) = guide(p + (dx, dy))."""
     rows, columns = (np.clip(np.arange(size) + by, 0, size - 1) for size, by in zip(guide.shape, (dy, dx), strict=True))
     return np.ascontiguousarray(guide[rows][:, columns]) if dx or dy else guide
-
-
-@kernel
-def _rounded(levels: Levels) -> Guide:
-    half, (_, rows, columns) = np.float32(0.5), levels.shape
-    out = np.empty((rows, columns), np.uint32)
-    for y in range(rows):
-        red, green, blue = levels[0, y], levels[1, y], levels[2, y]
-        for x in range(columns):
-            out[y, x] = to_word(narrow(red[x] + half), narrow(green[x] + half), narrow(blue[x] + half))
-    return out

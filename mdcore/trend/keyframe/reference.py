@@ -4,16 +4,14 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from mdcore.compute.images import Field, Rgba, downsampled, warp, words
-from mdcore.compute.int32 import byte
-from mdcore.compute.jit import kernel
+from mdcore.compute.images import Field, downsampled, words
 from mdcore.flow import estimator
-from mdcore.frames.low_res import NODE, LowResFrame, low_res_frame
+from mdcore.frames.low_res import NODE, LowResFrame, as_guide, low_res_frame, to_cells
 from mdcore.settings import MAX_TIME_OFFSET
 from mdcore.trend.keyframe.align import align, nearest_frames
 from mdcore.trend.keyframe.flow_confidence import pin_static
+from mdcore.trend.merge import merged
 
 F = np.float32
 
@@ -42,20 +40,5 @@ def steadier(
     """A merge of these frames: free of passers-by, and near its resting place. `fields` lead to them."""
     pin_static(reference.low_res, frames, fields, nearest_frames(steps, time_scale), reference.noise)
     aligned = align(frames, fields, steps, slice(None), time_scale, reference.noise)
-    pictures = [warp(it.colour, field, cv2.INTER_CUBIC) for it, field in zip(frames, aligned.fields, strict=True)]
-    out = np.empty_like(pictures[0])
-    _blend(words(np.array(pictures)), aligned.weights, out)
-    return Reference(low_res_frame(out), reference.noise, downsampled(aligned.velocity, NODE))
-
-
-@kernel
-def _blend(pictures: NDArray, weights: NDArray, out: Rgba) -> None:
-    total = np.empty(out.shape[1], np.float32)
-    for y in range(out.shape[0]):
-        for channel in range(4):
-            total[:] = 0.5
-            for i in range(len(pictures)):
-                for x in range(total.size):
-                    total[x] += weights[i, y, x] * F(byte(pictures[i, y, x], channel))
-            for x in range(total.size):
-                out[y, x, channel] = min(max(total[x], F(0)), F(255))
+    guide = merged([as_guide(words(frame.colour)) for frame in frames], aligned.fields, aligned.weights, 1)
+    return Reference(low_res_frame(to_cells(guide, 1)), reference.noise, downsampled(aligned.velocity, NODE))

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -46,7 +45,7 @@ def rigid_fields(aligned: Alignment, cell: int) -> NDArray[np.float32]:
 
 
 def _seen(frame: LowResFrame, field: Field) -> Patches:
-    return patches_of(warp(frame.colour, field, cv2.INTER_CUBIC))
+    return patches_of(warp(frame.colour, field))
 
 
 def _unreality(merged: Patches, frames: list[LowResFrame], aligned: Alignment, noise: float) -> Plane:

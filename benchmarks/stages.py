@@ -9,7 +9,7 @@ from PIL import Image
 from benchmarks.score import Clip
 from mdcore.api import ArrayFootage
 from mdcore.camera.tracking import find_features
-from mdcore.camera.warp import register
+from mdcore.camera.warp import resampled
 from mdcore.compute.guide import Guide, unpack
 from mdcore.compute.images import Field, upsampled
 from mdcore.compute.tasks import running_tasks
@@ -86,7 +86,7 @@ def stage_pictures(clip: Clip, settings: Settings, index: int) -> Pictures:
         guide = footage.proxy(footage.read(index))
         yield "guide", _guide(guide)
         yield "tracked", find_features(guide).picture
-        yield "registered", _guide(register(guide, path.correction(index), whole_frame(footage.shape)).smooth)
+        yield "registered", _guide(resampled(guide, path.correction(index)))
         if gain := pipeline.window.gains[index].result():
             yield "gain", _grey(gain.values.astype(np.float32) / 2)
         yield "corrected", _guide(pipeline.window.guides[index].result())

@@ -4,7 +4,6 @@ A correction leads from the view to the frame. Beyond the frame's edge lies its 
 """
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -16,43 +15,38 @@ from mdcore.compute.cubic import TAPS, cubic_sample, lane, spaced_out
 from mdcore.compute.guide import UNUSABLE, Guide
 from mdcore.compute.int32 import add, narrow, to_word
 from mdcore.compute.jit import bare_kernel, inline, kernel
-from mdcore.geometry import Box, Displacement, within
+from mdcore.geometry import Box, Displacement
 from mdcore.settings import MAX_SPACE_OFFSET, MAX_TIME_OFFSET
 
 Corrections = Mapping[int, Homography | None]
 """By distance in time."""
 
 
-class Registered(NamedTuple):
-    smooth: Guide
-    """Resampled, to make the trend from."""
-    exact: Guide
-    """The frame's own nearest pixels, to choose sources among. Mirrored ones are not to be copied elsewhere."""
-
-
-def register(guide: Guide, correction: Homography | None, region: Box) -> Registered:
+def resampled(guide: Guide, correction: Homography | None) -> Guide:
+    """The frame in the wanted view, to make the trend from."""
     if correction is None:
-        return Registered(*[np.ascontiguousarray(guide[region.slices])] * 2)
-    out = Registered(*(np.empty((region.height, region.width), np.uint32) for _ in Registered._fields))
-    _register(guide, spaced_out(guide), correction, region.left, region.top, TAPS, *out)
+        return guide
+    out = np.empty_like(guide)
+    _resample(spaced_out(guide), correction, TAPS, out)
+    return out
+
+
+def nearest_pixels(guide: Guide, correction: Homography | None, region: Box) -> Guide:
+    """The frame's own pixels in the wanted view, to choose sources among. Mirrored ones are marked as unusable."""
+    if correction is None:
+        return np.ascontiguousarray(guide[region.slices])
+    out = np.empty((region.height, region.width), np.uint32)
+    _copy_nearest(guide, correction, region.left, region.top, out)
     return out
 
 
 def warp_cells(image: NDArray, homography: Homography | None, cell: int) -> NDArray:
-    """As `register`, for an image with one value for each square of `cell` pixels."""
+    """As `resampled`, for an image with one value for each square of `cell` pixels."""
     if homography is None:
         return image
     to_pixels = np.array([[cell, 0, (cell - 1) / 2], [0, cell, (cell - 1) / 2], [0, 0, 1]])
     how = {"flags": cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, "borderMode": cv2.BORDER_REFLECT}
     return cv2.warpPerspective(image, np.linalg.inv(to_pixels) @ homography @ to_pixels, image.shape[1::-1], **how)
-
-
-def in_own_view(picture: Guide, correction: Homography | None, region: Box) -> Guide:
-    """Undo `register` on a picture of `region`."""
-    if correction is None:
-        return picture
-    shift = np.array([[1, 0, region.left], [0, 1, region.top], [0, 0, 1]])
-    return register(picture, np.linalg.inv(correction @ shift) @ shift, within(region, region)).smooth
 
 
 @inline
@@ -82,30 +76,43 @@ def _source(correction: NDArray, x: int, y: int, shape: tuple) -> tuple[int, int
 
 
 @bare_kernel
-def _sample_row(guide: Guide, spaced: NDArray, places: NDArray, taps: NDArray, samples: NDArray, exact: Guide) -> None:
-    rows, columns = guide.shape
-    for x in range(exact.size):
-        across, down, mark = places[0, x], places[1, x], 0
+def _row_of_places(correction: NDArray, left: int, y: int, shape: tuple, places: NDArray) -> None:
+    """For each pixel: across and down within the frame, and UNUSABLE if that is a mirror image."""
+    rows, columns = shape
+    for x in range(places.shape[1]):  # apart, so that it vectorises
+        across, down = _place(correction, add(left, x), y)
+        places[0, x], places[1, x], places[2, x] = across, down, 0
+    for x in range(places.shape[1]):
+        across, down = places[0, x], places[1, x]
         if not (0 <= across <= (columns - 1) * SUBPIXELS and 0 <= down <= (rows - 1) * SUBPIXELS):
-            mark = 0 if 0 <= _pixel(across) < columns and 0 <= _pixel(down) < rows else UNUSABLE
-            across, down = _mirrored(across, columns), _mirrored(down, rows)
-        samples[x] = cubic_sample(spaced, 0, 0, across, down, taps)
-        exact[x] = guide[_pixel(down), _pixel(across)] | mark
+            places[2, x] = 0 if 0 <= _pixel(across) < columns and 0 <= _pixel(down) < rows else UNUSABLE
+            places[0, x], places[1, x] = _mirrored(across, columns), _mirrored(down, rows)
 
 
 @kernel
-def _register(
-    guide: Guide, spaced: NDArray, correction: NDArray, left: int, top: int, taps: NDArray, smooth: Guide, exact: Guide
-) -> None:
-    """The first loop and the last vectorise."""
-    rows, columns = smooth.shape
-    places, samples = np.empty((2, columns), np.int32), np.empty(columns, np.int64)
+def _resample(spaced: NDArray, correction: NDArray, taps: NDArray, out: Guide) -> None:
+    rows, columns = out.shape
+    places, samples = np.empty((3, columns), np.int32), np.empty(columns, np.int64)
     for y in range(rows):
+        _row_of_places(correction, 0, y, out.shape, places)
+        _sample_row(spaced, places, taps, samples)
         for x in range(columns):
-            places[0, x], places[1, x] = _place(correction, add(left, x), top + y)
-        _sample_row(guide, spaced, places, taps, samples, exact[y])
-        for x in range(columns):
-            smooth[y, x] = to_word(lane(samples[x], 0), lane(samples[x], 1), lane(samples[x], 2))
+            out[y, x] = to_word(lane(samples[x], 0), lane(samples[x], 1), lane(samples[x], 2))
+
+
+@bare_kernel
+def _sample_row(spaced: NDArray, places: NDArray, taps: NDArray, samples: NDArray) -> None:
+    for x in range(samples.size):
+        samples[x] = cubic_sample(spaced, 0, 0, places[0, x], places[1, x], taps)
+
+
+@kernel
+def _copy_nearest(guide: Guide, correction: NDArray, left: int, top: int, out: Guide) -> None:
+    places = np.empty((3, out.shape[1]), np.int32)
+    for y in range(len(out)):
+        _row_of_places(correction, left, top + y, guide.shape, places)
+        for x in range(out.shape[1]):
+            out[y, x] = guide[np.uint32(_pixel(places[1, x])), np.uint32(_pixel(places[0, x]))] | places[2, x]
 
 
 def to_input(
@@ -148,8 +155,9 @@ def _to_input(
             if keeps_camera:
                 u, v = _place(to_view, left + x, top + y)
                 u, v = min(max(_pixel(u) - left, 0), columns - 1), min(max(_pixel(v) - top, 0), rows - 1)
-            dx, dy, dt = int(moves[v, u, 0]), int(moves[v, u, 1]), moves[v, u, 2]
-            across, down = _source(corrections[dt + MAX_TIME_OFFSET], left + u + dx, top + v + dy, shape)
+            move = moves[np.uint64(v), np.uint64(u)]
+            dx, dy, dt = int(move[0]), int(move[1]), move[2]
+            across, down = _source(corrections[np.uint64(dt + MAX_TIME_OFFSET)], left + u + dx, top + v + dy, shape)
             dx, dy, share = across - left - x, down - top - y, 0 if keeps_camera else mask[y, x]
             if share < 255:  # from the frame's own pixel to the source, and then that share of the correction
                 own_x, own_y = _source(own, left + u, top + v, shape)

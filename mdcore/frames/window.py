@@ -71,10 +71,13 @@ class FrameWindow[Frame]:
 
     def release(self, index: int) -> None:
         """Keep only what tells a cut."""
+        self.release_guide(index)
+        self.originals.pop(index, None)
+
+    def release_guide(self, index: int) -> None:
         witnessed = range(index + 1 - WITNESSES, index + 1 + WITNESSES)
         if any(frame not in self._detected and self._may_be_cut(frame) for frame in witnessed):
             self._thumbnails[index]
-        self.originals.pop(index, None)
         self.guides.pop(index, None)
 
     def drop_before(self, index: int, cuts_reach: int = 0) -> None:

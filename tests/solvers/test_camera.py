@@ -16,7 +16,7 @@ from mdcore.api import ArrayFootage
 from mdcore.camera.path import BLOCK
 from mdcore.camera.tracking import camera_motion, find_features, projected
 from mdcore.camera.trajectory import fit_trajectory
-from mdcore.camera.warp import register, to_input
+from mdcore.camera.warp import nearest_pixels, resampled, to_input
 from mdcore.compute.guide import UNUSABLE, pack
 from mdcore.solvers.solve import solver_for
 
@@ -98,7 +98,7 @@ def test_lock_holds_one_view_and_says_what_every_frame_covers():
     plate, path = mdcore.denoise(clip, Settings(camera="lock", time_scale=16)).plate, path_of(clip, camera="lock")
     assert max(apart(plate[0], frame) for frame in plate) < 0.5
     frame, covered = Box(0, 0, WIDTH, HEIGHT), path.covered()
-    outside = np.any([register(pack(clip[0]), path.correction(t), frame).exact & UNUSABLE for t in range(FRAMES)], 0)
+    outside = np.any([nearest_pixels(pack(clip[0]), path.correction(t), frame) & UNUSABLE for t in range(FRAMES)], 0)
     assert not outside[covered.slices].any()
     assert covered.width * covered.height > 0.95 * (~outside).sum()
 
@@ -132,14 +132,14 @@ def test_the_pass_leads_to_the_pixel_that_was_chosen(seed, keeps_camera):
     to_x, to_y, dt = random.integers(0, 9, (7, 9)), random.integers(0, 7, (7, 9)), random.integers(-1, 2, (7, 9))
     moves = np.dstack([to_x - x, to_y - y, dt]).astype(np.int16) * np.int16(not keeps_camera)
     found = to_input(moves, frame, corrections, (7, 9), None, keeps_camera)
-    exact = np.array([register(guides[step + 1], corrections[step], frame).exact & UNUSABLE - 1 for step in (-1, 0, 1)])
+    exact = np.array([nearest_pixels(guides[step + 1], corrections[step], frame) & UNUSABLE - 1 for step in (-1, 0, 1)])
     expected = guides[1] if keeps_camera else exact[1 + dt, to_y, to_x]
     assert np.array_equal(guides[1 + found[..., 2], y + found[..., 1], x + found[..., 0]], expected)
 
 
 def test_a_border_is_mirrored_and_not_smeared():
     ramp = pack(np.arange(20)[None, :, None] * np.full((4, 1, 3), 10))
-    shown = register(ramp, np.array([[1, 0, -6], [0, 1, 0], [0, 0, 1.0]]), Box(0, 0, 20, 4)).smooth
+    shown = resampled(ramp, np.array([[1, 0, -6], [0, 1, 0], [0, 0, 1.0]]))
     assert (shown[0, :8] & 1023).tolist() == [60, 50, 40, 30, 20, 10, 0, 10]
 
 

@@ -1,6 +1,7 @@
 """The frames once their camera and their light are steady and what is barred is filled: what the later stages see."""
 
 from concurrent.futures import Future
+from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from mdcore.camera.path import CameraPath
 from mdcore.camera.tracking import Homography
-from mdcore.camera.warp import register
+from mdcore.camera.warp import nearest_pixels, resampled
 from mdcore.compute.guide import Guide
 from mdcore.compute.store import Store
 from mdcore.compute.tasks import FrameCache, Tasks
@@ -28,11 +29,10 @@ _SPREAD = np.ones((5, 5), np.uint8)
 """The pixels that a resampled one draws on."""
 
 
-class _Corrected(NamedTuple):
-    """As `Registered`, with what is barred in the wanted view."""
+class _Exact(NamedTuple):
+    """A frame's `nearest_pixels`, and what is barred, in the wanted view."""
 
-    smooth: Guide
-    exact: Guide
+    guide: Guide
     barred: Barred | None
 
 
@@ -61,10 +61,12 @@ class CorrectedWindow[Frame]:
         self.is_relit = self._light.is_on
         self.gains = FrameCache(lambda it: tasks.run(attrgetter("masked"), self._light.gains[it]))
         self.originals = FrameCache(lambda it: tasks.run(self._light.relit, self._input.originals[it], self.gains[it]))
-        self._corrected = FrameCache(lambda index: self._start_correcting(index, self._whole))
+        self._smooth = FrameCache(self._start_resampling)
+        # Apart, since these are needed for only a third as many frames.
+        self._exact = FrameCache(lambda index: self._start_exact(index, self._whole))
         self.detours: FrameCache[Future[Detours] | None] = FrameCache(self._start_detours)
-        self.guides = FrameCache(lambda index: self._start_filling(index, "smooth"))
-        self.own = FrameCache(lambda index: self._start_filling(index, "exact"))
+        self.guides = FrameCache(self._start_guide)
+        self.own = FrameCache(self._start_own)
         self.sources = FrameCache(self._start_source)
 
     def shot_around(self, index: int, back: int, ahead: int) -> range:
@@ -77,63 +79,67 @@ class CorrectedWindow[Frame]:
             cache.drop_before(index)
         self._input.drop_before(index, self._light_reach)
         self._light.drop_before(index)
-        for others in (self.corrections, self.barred, self.gains, self._corrected):
+        for others in (self.corrections, self.barred, self.gains, self._smooth, self._exact):
             others.drop_before(index)
 
-    def _start_correcting(self, index: int, region: Box) -> Future[_Corrected]:
-        def corrected(
-            frames: list[Frame], guide: Guide | None, gains: Gains, correction: Homography | None, barred: Barred | None
-        ) -> _Corrected:
+    def _start_resampling(self, index: int) -> Future[Guide]:
+        def smooth(frames: list[Frame], guide: Guide | None, gains: Gains, correction: Homography | None) -> Guide:
             as_read, relit = frames
-            if guide is None or relit is not as_read:
+            if gains.unmasked is not gains.masked:
+                relit = self._light.relit(as_read, gains.unmasked)
+            if guide is None or relit is not as_read or is_filled:  # filling writes into it
                 guide = self._footage.proxy(relit)
-            smooth, exact = register(guide if barred is None else _carrying(guide, barred), correction, region)
-            if gains.unmasked is not gains.masked and region == self._whole:
-                unmasked = self._footage.proxy(self._light.relit(as_read, gains.unmasked))
-                smooth = register(unmasked, correction, region).smooth
-            if barred is None:
-                return _Corrected(smooth, exact, None)
-            barred = (exact >> _BARRED_BIT).astype(np.uint8)
-            barred = barred if correction is None else cv2.dilate(barred, _SPREAD)
-            rest = np.uint32((1 << _BARRED_BIT) - 1)
-            return _Corrected(smooth & rest, barring(exact & rest, barred), barred)
+            return resampled(guide, correction)
 
+        is_filled = self.barred[index] is not None
         frames = [self._input.originals[index], self.originals[index]]
-        given = self._input.guides.get(index), self._light.gains[index], self.corrections[index], self.barred[index]
-        if region == self._whole:
-            self._input.release(index)
-        return self._run(corrected, frames, *given)
+        given = self._input.guides.get(index), self._light.gains[index], self.corrections[index]
+        self._input.release(index)
+        return self._run(smooth, frames, *given)
+
+    def _start_exact(self, index: int, region: Box) -> Future[_Exact]:
+        def exact(relit: Frame, smooth: Guide | None, gains: Gains, barred: Barred | None) -> _Exact:
+            is_same = correction is None and barred is None and gains.unmasked is gains.masked
+            guide = smooth if smooth is not None and is_same else self._footage.proxy(relit)
+            if barred is None:
+                return _Exact(nearest_pixels(guide, correction, region), None)
+            guide = nearest_pixels(guide | barred * np.uint32(1 << _BARRED_BIT), correction, region)
+            barred = (guide >> _BARRED_BIT).astype(np.uint8)
+            barred = barred if correction is None else cv2.dilate(barred, _SPREAD)
+            return _Exact(barring(guide & np.uint32((1 << _BARRED_BIT) - 1), barred), barred)
+
+        correction, given = self.corrections[index], (self._light.gains[index], self.barred[index])
+        return self._run(exact, self.originals[index], self._smooth.get(index), *given)
 
     def _start_source(self, index: int) -> Future[Guide]:
-        if index in self._corrected or self._region == self._whole:
-            return self._run(lambda it: np.ascontiguousarray(it.exact[self._region.slices]), self._corrected[index])
-        return self._run(attrgetter("exact"), self._start_correcting(index, self._region))
+        if index in self._exact or self._region == self._whole:
+            return self._run(lambda it: np.ascontiguousarray(it.guide[self._region.slices]), self._exact[index])
+        return self._run(attrgetter("guide"), self._start_exact(index, self._region))
 
-    def _donors(self, index: int) -> tuple[list[int], list[Future[_Corrected]]]:
+    def _donors[Picture](self, index: int, pictures: FrameCache[Picture]) -> tuple[list[int], list[Picture]]:
         """Nearest first. Frames beyond a nudge are the last resort."""
         same_view = self.shot_around(index, MAX_TIME_OFFSET, MAX_TIME_OFFSET)
         near = by_nearness(self._input.shot_around(index, MAX_TIME_OFFSET, MAX_TIME_OFFSET), index)
         near.sort(key=lambda frame: frame not in same_view)
-        return [frame - index for frame in near], [self._corrected[frame] for frame in near]
+        return [frame - index for frame in near], [pictures[frame] for frame in near]
 
     def _start_detours(self, index: int) -> Future[Detours] | None:
-        if self.barred[index] is None:
-            return None
-        return self._run(
-            lambda steps, near: find_detours(near[0].barred, steps, [it.exact for it in near]), *self._donors(index)
-        )
+        def detours(steps: list[int], near: list[_Exact]) -> Detours:
+            assert near[0].barred is not None
+            return find_detours(near[0].barred, steps, [it.guide for it in near])
 
-    def _start_filling(self, index: int, kind: str) -> Future[Guide]:
-        picture = attrgetter(kind)
+        return None if self.barred[index] is None else self._run(detours, *self._donors(index, self._exact))
+
+    def _start_guide(self, index: int) -> Future[Guide]:
         if not (detours := self.detours[index]):
-            return self._run(picture, self._corrected[index])
-        copies = kind == "exact"  # nothing else looks at a smooth picture's barred pixels
-        return self._run(
-            lambda found, steps, near: filled(found, steps, [*map(picture, near)], copies),
-            detours,
-            *self._donors(index),
-        )
+            return self._smooth[index]
+        # Nothing else looks at a smooth picture's barred pixels.
+        return self._run(partial(filled, copies=False), detours, *self._donors(index, self._smooth))
 
+    def _start_own(self, index: int) -> Future[Guide]:
+        def own(detours: Detours, steps: list[int], near: list[_Exact]) -> Guide:
+            return filled(detours, steps, [it.guide for it in near])
 
-def _carrying(guide: Guide, barred: Barred) -> Guide:
-    return guide | barred * np.uint32(1 << _BARRED_BIT)
+        if not (detours := self.detours[index]):
+            return self._run(attrgetter("guide"), self._exact[index])
+        return self._run(own, detours, *self._donors(index, self._exact))

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from mdcore.camera.tracking import Homography
-from mdcore.camera.warp import Corrections, in_own_view, to_input, warp_cells
+from mdcore.camera.warp import Corrections, resampled, to_input, warp_cells
 from mdcore.compute.images import Plane
 from mdcore.compute.tasks import Tasks
 from mdcore.frames.checks import CheckedFootage
@@ -92,9 +92,8 @@ class Delivery[Frame]:
         gains: list[Gain | None],
         sources: Sources,
     ) -> Solved:
-        trend = in_own_view(
-            found.trend, corrections[0] if self._keeps_camera else None, whole_frame(self._footage.shape)
-        )
+        undone = corrections[0] if self._keeps_camera else None
+        trend = resampled(found.trend, None if undone is None else np.linalg.inv(undone))
         by_frame = {frame: gain for frame, gain in zip(sources, gains, strict=True) if gain}
         box = self._box
         return Solved(index, box, fit(moves, self._region, box), trend[box.slices], sources, by_frame, confidence)

@@ -64,8 +64,7 @@ class Lighting[Frame]:
             return warp_cells(brightness_of(guide, self._footage.tone), correction, self._cell)
 
         started = self._run(measure, self._window.guides[index], self._corrections[index])
-        if index < self._oldest:
-            self._window.release(index)
+        (self._window.release if index < self._oldest else self._window.release_guide)(index)
         return started
 
     def _start_change(self, index: int) -> Future[Brightness | None]:

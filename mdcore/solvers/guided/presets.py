@@ -24,7 +24,7 @@ class Effort(NamedTuple):
     """Frames in which a badly matched pixel looks further afield."""
 
 
-DEFAULT = Effort(480 * 270, first_looks=(9, 21), reach=1, search_frames=MAX_TIME_OFFSET, squares=2)
+DEFAULT = Effort(480 * 270, first_looks=(7, 13), reach=1, search_frames=MAX_TIME_OFFSET, squares=2)
 EFFORTS = {
     "draft": DEFAULT._replace(cells=240 * 135, first_looks=(7,), search_frames=3, squares=0),
     "best": DEFAULT._replace(first_looks=(9, 21, 33), reach=3, squares=5),

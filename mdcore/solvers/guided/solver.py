@@ -77,7 +77,7 @@ class GuidedSolver:
 
     def _frames_under_way(self, threads: int) -> int:
         """Enough that the next keyframe is being made while the frames before it are finished."""
-        return key_spacing(self.settings) + min(2 * (threads - 1), 44)
+        return key_spacing(self.settings) // 2 + min(2 * (threads - 1), 44)
 
     def stream_memory(self, shape: Shape, threads: int, frame_bytes: int) -> int:
         settings, count, pixels = self.settings, shape[0], shape[1] * shape[2]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from mdcore.compute.images import Field, Plane, blur, box_blur, local_mse, median, warp, wiener_gain
+from mdcore.compute.images import Field, Plane, blur, box_blur, length, local_mse, median, scaled, warp, wiener_gain
 from mdcore.compute.jit import kernel
 from mdcore.flow.fields import composed, forward_splat
 from mdcore.frames.low_res import LowResFrame
@@ -22,6 +22,9 @@ TIME_SIGMA = 0.8
 
 BEND, BEND_AREA = 1.2, 14
 """A path bends if it departs from a longer one by this many times its own variance, over this many cells."""
+
+STANDING, STANDING_AREA = 4, 3
+"""A thing stands elsewhere if it is this many times its squared scatter from the path, over this many cells."""
 
 SPREAD_TOLERANCE, NOISE_TOLERANCE = 4, 18
 """In usual squared errors, and variances of the noise: at their sum, an inlier weight has fallen to an eighth."""
@@ -74,6 +77,8 @@ def align(
         bent = wiener_gain(blur((rest - surer) ** 2, BEND_AREA), blur(path.variance, BEND_AREA) * F(BEND))
         rest = surer + (rest - surer) * bent
         times, inlier_weights = times[merged], inlier_weights[merged].copy()
+    lopsidedness = min(1, 2 * abs(np.array(steps)[near].mean()) / time_scale)  # at a shot's end, a median lags
+    rest += _to_where_it_stands(stack[near] - rest) * F(1 - lopsidedness)
     del stack, found
     back = -forward_splat(rest, local_mse(centre, blur(centre, 2), 3), 1)
     for plane in inlier_weights:
@@ -81,6 +86,15 @@ def align(
     # Jitter tilts a line by chance, so its slope is held back by what changes from one frame to the next.
     weights = line_weights(inlier_weights, times, time_weights, 1 + blur(sudden, 4) / 2)
     return Alignment(times, composed(back, fields[merged]), inlier_weights, weights, warp(path.velocity, back))
+
+
+def _to_where_it_stands(offsets: NDArray) -> Field:
+    """From the places of the nearest frames, as seen from a path's. A line through a step, as when a pot is moved,
+    passes where the pot never was, and bends it. But most of those frames then agree on a place."""
+    middle = median(offsets)
+    scatter = median(np.abs(offsets - middle))
+    power, chance = (blur(np.square(length(it)), STANDING_AREA) for it in (middle, scatter))
+    return scaled(middle, wiener_gain(power, F(STANDING) * chance))
 
 
 def nearest_frames(steps: list[int], time_scale: int) -> NDArray[np.bool_]:

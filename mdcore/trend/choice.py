@@ -27,16 +27,21 @@ F = np.float32
 FLOW_COST = 0.07
 """In shares of the frames: what the moving candidate must gain, since flow makes anything fit a little better."""
 
-PERSISTENCE_GAIN, SWAY = 1.2, (0.2, 0.6)
+PERSISTENCE_GAIN, SWAY = 1.6, (0.2, 0.6)
 """In shares of the frames: what detail earns if it sways by this many cells, and flow finds it in all of them. The
 ground behind a growing tip is borne out as well as the tip is, and a sway too slight to show on nodes still blurs."""
 
 AT_STAKE = (0.8, 1.1)
 """In the consensus's contrast: detail earns nothing if the consensus has more of it, as where flow has bent it."""
 
-BROAD = 20
-"""In nodes: far larger than a walker. Where hardly any frames agree over such an area, the consensus is a patchwork of
-the dullest, and pays for looking like none of them."""
+XE = 0, 2, 3
+PATCHWORK_COST, BROAD = 1.2, 20
+"""In shares of the frames, and in nodes. Where hardly any frames agree over such an area, which is far larger than a
+walker, the consensus is a patchwork of the dullest. It pays this much for looking like none of them."""
+
+RESEMBLANCE, UNRELATED = 0.8, (0.4, 0.7)
+"""In contrasts, and in shares of the frames: it is a patchwork only if so many differ from it by more than the first.
+Foliage that merely stirs differs by less, and its consensus is steadier than any one frame."""
 
 CHOICE_SEAM_COST = (6, 1.8)
 """In shares of the frames times the side of a label: of a seam between candidates that disagree. The first keeps a
@@ -49,20 +54,21 @@ def choose_moving(
     """On nodes, 1 where the `moving` picture wins. It is on cells, and `flows` lead from its nodes to the voters."""
     steps = [frame - consensus.sources[0] for frame in flows]
 
-    def outlier_share(candidate: Rgba, seen: list[Rgba]) -> Plane:
+    def outlier_share(errors: list[Plane]) -> Plane:
         # Far frames count in full: they tell a stem, which is always there, from a walker that flow follows a while.
-        return two_sided_mean(
-            [outlier_weight(patch_error(candidate, it), noise) for it in seen], steps, np.ones(len(steps))
-        )
+        return two_sided_mean([outlier_weight(error, noise) for error in errors], steps, np.ones(len(steps)))
 
     sources = [(frames[source], weight) for source, weight in zip(consensus.sources, consensus.weights, strict=True)]
     static = patches_of(cv2.convertScaleAbs(sum(scaled(frame.colour, weight) for frame, weight in sources)), 1)
-    static_cost, floor = outlier_share(static.colour, [frames[frame].colour for frame in flows]), 4 * noise
-    unreal = unreality(static, [frame.detail for frame, _ in sources], noise)
-    static_cost += blur(unreal, BROAD) * cv2.pow(blur(static_cost, BROAD), 4)
+    errors, floor = [patch_error(static.colour, frames[frame].colour) for frame in flows], 4 * noise
+    leniency = 1 + np.square(F(RESEMBLANCE / noise) * static.contrast) / F(TOLERANCE)
+    static_cost, unrelated = outlier_share(errors), outlier_share([error / leniency for error in errors])
+    unreal = blur(unreality(static, [frame.detail for frame, _ in sources], noise), BROAD)
+    patchwork = cv2.pow(blur(static_cost, BROAD), 4) * linstep(blur(unrelated, BROAD), *UNRELATED)
+    static_cost += F(PATCHWORK_COST) * patchwork * unreal
 
     ours = patches_of(moving)
-    moving_cost = outlier_share(ours.colour, [warp(frames[frame].colour, flow) for frame, flow in flows.items()])
+    moving_cost = outlier_share([patch_error(ours.colour, warp(frames[it].colour, flow)) for it, flow in flows.items()])
     sways = linstep(NODE_CELLS * median(np.array([length(flow) for flow in flows.values()])), *SWAY)
     at_stake = linstep((ours.contrast + floor) / (static.contrast + floor), *AT_STAKE)
     persistence = sways * at_stake * linstep(ours.contrast, floor / 2, 2 * floor) * (1 - moving_cost)
@@ -72,7 +78,7 @@ def choose_moving(
     dear, cheap = CHOICE_SEAM_COST
     seam_cost = dear + (cheap - dear) * lasting
     costs = [blur(cost, 1) for cost in (static_cost, moving_cost)]
-    labels = choose_pictures([static.colour, ours.colour], costs, seam_cost, 15 * TOLERANCE * noise**2, rounds=40)
+    labels = choose_pictures([static.colour, ours.colour], costs, seam_cost, 15 * TOLERANCE * noise**2)
     return blur(upsampled(labels.astype(F), LABEL_NODES, ours.colour.shape), 1)
 
 

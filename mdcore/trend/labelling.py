@@ -12,12 +12,12 @@ from mdcore.compute.jit import kernel
 LABEL_NODES = 2
 """A label covers this many nodes each way."""
 
-ROUNDS = 8
-"""Enough for cheap seams. Dear ones join larger areas, which take longer to settle."""
+ROUNDS = 40
+"""Dear seams join large areas, which take this long to settle."""
 
 
 def choose_pictures(
-    pictures: Sequence[Rgba], costs: Sequence[Plane], seam_cost: float | Plane, tolerance: float, rounds: int = ROUNDS
+    pictures: Sequence[Rgba], costs: Sequence[Plane], seam_cost: float | Plane, tolerance: float
 ) -> NDArray:
     """The pictures and their costs are on nodes. A seam costs a tenth of `seam_cost` between pictures that agree, and
     all of it on top where they differ by much more than `tolerance`, in squared levels. `seam_cost` may vary by place.
@@ -27,15 +27,15 @@ def choose_pictures(
     for first, second in combinations(range(len(pictures)), 2):
         error = downsampled(local_mse(pictures[first], pictures[second], 1), LABEL_NODES)
         seams[first, second] = seams[second, first] = seam_cost * (0.1 + error / (error + tolerance))
-    return cheapest_labels(stack, seams, rounds)
+    return cheapest_labels(stack, seams)
 
 
-def cheapest_labels(costs: NDArray[np.float32], seams: NDArray[np.float32], rounds: int = ROUNDS) -> NDArray[np.intp]:
+def cheapest_labels(costs: NDArray[np.float32], seams: NDArray[np.float32]) -> NDArray[np.intp]:
     """`costs` is labels x rows x columns. `seams` has one more axis first: what two labels cost side by side."""
     # Rows are swept as the columns of the transpose, so that both vectorise.
     turned, turned_seams = np.ascontiguousarray(costs.mT), np.ascontiguousarray(seams.mT)
     sideways, upright = (np.zeros((2, *it.shape), np.float32) for it in (turned, costs))
-    for _ in range(rounds):
+    for _ in range(ROUNDS):
         _sweep(np.add(turned, upright.sum(0).mT, order="C"), turned_seams, sideways)
         _sweep(known := np.add(costs, sideways.sum(0).mT, order="C"), seams, upright)
     return np.argmin(known + upright.sum(0), axis=0)

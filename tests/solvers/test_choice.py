@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import mdcore
-from benchmarks.measures import blotches, ghosts
+from benchmarks.measures import blotches, ghost_map
 from benchmarks.scenes import render_clips
 from benchmarks.score import closeness
 from mdcore.api import ArrayFootage
@@ -65,7 +65,7 @@ def test_where_no_frames_agree_a_keyframe_shows_one_whole():
     for t, frame in enumerate(clip):
         frame[:, 96:] = ground(10 + t)[:, 96:] - ground(10 + t).mean((0, 1)) + 110
     plate = mdcore.denoise(clip, mdcore.Settings(time_scale=16, deflicker="off")).plate
-    assert ghosts(plate[7:9], clip) < 0.4 * ghosts(np.median(clip, 0).astype(np.uint8)[None].repeat(2, 0), clip)
+    assert ghost_map(plate[8], clip).mean() < 0.4 * ghost_map(np.median(clip, 0).astype(np.uint8), clip).mean()
 
 
 @pytest.mark.parametrize("when", [7, 8, 11])

@@ -86,7 +86,8 @@ class GuidedSolver:
         held = min(count, ahead + MAX_TIME_OFFSET + WITNESSES)
         behind = min(count - held, max(0, reach - 2 * MAX_TIME_OFFSET))
         unlit = min(count - held, light_reach(settings)) * self.relights
-        frames = (held + unlit) * frame_bytes + (held + behind) * (8 * pixels + 30 * cells) + unlit * 4 * pixels
+        searched = min(count, self._frames_under_way(threads) + 2 * MAX_TIME_OFFSET + 1)
+        frames = (held + unlit) * frame_bytes + (held + behind) * (4 * pixels + 30 * cells) + searched * 4 * pixels
         analyses = min(count, 2 * reach + 1) * 45 * cells
         working = min(threads, held) * (40 * pixels + frame_bytes) + 50 * pixels
         return frames + analyses + working + LIBRARY_BYTES

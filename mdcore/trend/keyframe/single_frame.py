@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,7 +15,7 @@ from mdcore.trend.patches import NODE_CELLS, TOLERANCE, Patches, patch_error, pa
 
 F = np.float32
 
-FRAME_COST = 0.19
+FRAME_COST = 0.2
 """Against unreality from 0 to 1: what a single frame costs for the jitter that it brings."""
 
 LATENESS_COST, UNTYPICAL_COST = 0.02, 0.3
@@ -23,7 +24,7 @@ LATENESS_COST, UNTYPICAL_COST = 0.02, 0.3
 PASSER_BY = (3, 8)
 """In usual errors: a frame that is this far from the merged picture shows a passer-by there."""
 
-SEAM_COST = 3
+SEAM_COST = 4.5
 """In unreality times the side of a label: of a seam between pictures that disagree."""
 
 
@@ -45,7 +46,7 @@ def rigid_fields(aligned: Alignment, cell: int) -> NDArray[np.float32]:
 
 
 def _seen(frame: LowResFrame, field: Field) -> Patches:
-    return patches_of(warp(frame.colour, field))
+    return patches_of(warp(frame.colour, field, cv2.INTER_CUBIC))
 
 
 def _unreality(merged: Patches, frames: list[LowResFrame], aligned: Alignment, noise: float) -> Plane:

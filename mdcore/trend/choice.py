@@ -27,14 +27,13 @@ F = np.float32
 FLOW_COST = 0.07
 """In shares of the frames: what the moving candidate must gain, since flow makes anything fit a little better."""
 
-PERSISTENCE_GAIN, SWAY = 1.6, (0.2, 0.6)
+PERSISTENCE_GAIN, SWAY = 1.4, (0.2, 0.6)
 """In shares of the frames: what detail earns if it sways by this many cells, and flow finds it in all of them. The
 ground behind a growing tip is borne out as well as the tip is, and a sway too slight to show on nodes still blurs."""
 
 AT_STAKE = (0.8, 1.1)
 """In the consensus's contrast: detail earns nothing if the consensus has more of it, as where flow has bent it."""
 
-XE = 0, 2, 3
 PATCHWORK_COST, BROAD = 1.2, 20
 """In shares of the frames, and in nodes. Where hardly any frames agree over such an area, which is far larger than a
 walker, the consensus is a patchwork of the dullest. It pays this much for looking like none of them."""

@@ -72,7 +72,8 @@ def projection(stock: Stock, kind: str, frames: int, machines: Sequence[int]) ->
         slowest = max(shares, key=lambda share: (len(share), -abs(share.start - frames // 2)))
         task = _spent("task", out, shares.index(slowest)).wall
         for layer, index in product(job.layers, job.missing()):  # stand-ins, so that the finish has every file to check
-            job.path(layer, index).hardlink_to(job.path(layer, slowest.start))
+            if not (path := job.path(layer, index)).exists():  # a task also writes the gains of its sources
+                path.hardlink_to(job.path(layer, slowest.start))
         finish = _spent("finish", out).wall
         shutil.rmtree(out)
         table.row(count, len(slowest), *(f"{value:.1f}" for value in (prepare, task, finish, prepare + task + finish)))

@@ -15,7 +15,10 @@ from mdcore.compute.guide import pack
 from mdcore.compute.images import blur
 from mdcore.frames.low_res import low_res_frame, to_cells
 from mdcore.frames.noise import LEAST_NOISE, noise_level
+from mdcore.rearrange.sources import cheapest_sources
+from mdcore.rearrange.target import Target
 from mdcore.trend.contrast import edge_power, restore_contrast
+from mdcore.trend.keyframe.align import align
 from mdcore.trend.labelling import choose_pictures
 from mdcore.trend.patches import NODE_CELLS
 
@@ -123,3 +126,20 @@ def test_the_smooth_filter_keeps_a_soft_matte_soft():
     exact, smooth = (mdcore.apply(moves, matte, filter=name) for name in ("exact", "smooth"))
     assert np.diff(smooth, 2, axis=1).std() < 0.2 * np.diff(exact, 2, axis=1).std()
     assert np.abs(smooth - exact).mean() < 0.05
+
+
+def test_a_thing_that_is_moved_once_rests_where_it_stands():
+    steps, picture = list(range(-16, 17)), cv2.cvtColor(ground(), cv2.COLOR_RGB2RGBA)
+    shifts = [6 * (step > 3) for step in steps]
+    frames = [low_res_frame(np.roll(picture, shift, 1)) for shift in shifts]
+    fields = [np.full((ROWS, COLUMNS, 2), (shift, 0), np.float32) for shift in shifts]
+    own = align(frames, fields, steps, slice(None), 16, 1.0).fields[16]
+    assert np.abs(own[16:-16, 16:-16]).max() < 0.1
+
+
+def test_a_colour_that_is_nowhere_near_is_fetched_from_afar():
+    ramp = pack(np.full((48, 1, 3), 1) * np.arange(200, 840, 10)[:, None])
+    wanted, per_block = np.roll(ramp, -12, 1), np.zeros((12, 16), np.int16)
+    effect, at_rest = np.full(ramp.shape, 255, np.uint8), np.zeros((1, 2, 12, 16), np.int16)
+    target = Target(wanted, effect, per_block, per_block + 256, np.zeros(1, np.int32), at_rest, 1, 16)
+    assert (cheapest_sources([ramp], target, 1)[:, :48, 0] == 12).all()

@@ -75,9 +75,11 @@ def test_detail_finer_than_a_cell_stays_sharp(name, monkeypatch):
     assert 0.96 < against_truth(mdcore.denoise(clip).plate[::4], truth[::4])["detail"] < 1.01
 
 
-@pytest.mark.parametrize("frames", [slice(8, -4), pytest.param(slice(None), marks=LOST_AT_AN_END)])
-def test_a_swaying_tip_grows_over_still_ground_with_no_ghost(frames):
-    random, ground = np.random.default_rng(1), still(1)[0] // 2
+@pytest.mark.parametrize(
+    ("seed", "frames"), [(1, slice(8, -4)), (3, slice(8, -4)), pytest.param(1, slice(None), marks=LOST_AT_AN_END)]
+)
+def test_a_swaying_tip_grows_over_still_ground_with_no_ghost(seed, frames):
+    random, ground = np.random.default_rng(seed), still(1)[0] // 2
 
     def leaf(t, sway):
         return cv2.ellipse(ground.copy(), (64 + round(sway), 56 - t), (9, 4), 25, 0, 360, (90, 230, 60), -1)

@@ -1,5 +1,6 @@
 """Show a displacement, and what it removed, as colours."""
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -30,7 +31,7 @@ def time_colours(dt: NDArray, reach: int) -> Rgb:
 
 def removed_layer(before: Rgb, after: Rgb) -> Rgb:
     """Mid grey where nothing changed."""
-    return np.clip(128 + REMOVED_GAIN * (before.astype(np.int16) - after), 0, 255).astype(np.uint8)
+    return cv2.addWeighted(before, REMOVED_GAIN, after, -REMOVED_GAIN, 128)
 
 
 def confidence_greys(confidence: NDArray) -> Rgb:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from mdcore.compute.tasks import in_order
 from mdcore.tools.pictures import Rgb
 from mdcore.tools.report import colours
 from mdcore.tools.report.encoding import lossless
@@ -14,10 +15,10 @@ LAYER_SIDE = 360
 
 
 class Layers:
-    def __init__(self, frames: ShownFrames, sample: Sequence[int]) -> None:
+    def __init__(self, frames: ShownFrames, sample: Sequence[int], threads: int | None) -> None:
         """The frames of `sample` set the offsets that get full colour. A few stray pixels do not wash out the rest."""
         self._frames = frames
-        offsets = np.concatenate([frames.offsets(index, LAYER_SIDE).reshape(-1, 3) for index in sample])
+        offsets = np.concatenate([*in_order(lambda it: frames.offsets(it, LAYER_SIDE).reshape(-1, 3), sample, threads)])
         distances = np.hypot(offsets[:, 0], offsets[:, 1], dtype=np.float32)
         self._space = int(np.ceil(np.percentile(distances[distances > 0], 95))) if distances.any() else 1
         self._time = max(1, int(np.abs(offsets[:, 2]).max()))

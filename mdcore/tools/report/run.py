@@ -59,7 +59,7 @@ def report(
         slices.add(each)
     worst, doubts, jumps = worst_frames(measures), worst_places(measures.doubts), worst_places(measures.jumps)
     priority = by_priority(done, [*worst, *(place.frame for place in doubts + jumps)])
-    layers = Layers(shown, spread(priority[:LEAST_FRAMES], 12))
+    layers = Layers(shown, spread(priority[:LEAST_FRAMES], 12), threads)
 
     data = _geometry(shown) | {
         "numbers": [job.numbers[index] for index in done],

@@ -22,7 +22,7 @@ def on_blocks(planes: Planes, cell: int, shape: tuple[int, ...]) -> Planes:
     if cell == BLOCK:
         return planes
     rows, columns = (-(-side // BLOCK) for side in shape)
-    out, rim = np.empty((*planes.shape[:-2], rows, columns), np.int16), BLOCK // cell
+    out, rim = np.empty((*planes.shape[:-2], rows, columns), np.int16), BLOCK // cell + 1
     for place in np.ndindex(planes.shape[:-2]):
         padded = cv2.copyMakeBorder(planes[place], 0, rim, 0, rim, cv2.BORDER_REPLICATE)
         out[place] = cv2.resize(padded, None, fx=cell / BLOCK, fy=cell / BLOCK)[:rows, :columns]

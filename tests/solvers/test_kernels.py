@@ -11,7 +11,7 @@ from mdcore.compute.cubic import LANE_BITS, TAPS
 from mdcore.compute.guide import UNUSABLE, pack
 from mdcore.compute.images import ranked
 from mdcore.frames.low_res import to_cells
-from mdcore.rearrange.blocks import BLOCK
+from mdcore.rearrange.blocks import BLOCK, on_blocks
 from mdcore.rearrange.sources import cheapest_sources
 from mdcore.rearrange.target import Target
 from mdcore.rearrange.vote import voted
@@ -75,6 +75,16 @@ def test_search(seed, shape, cell):
     firmness = planes(random, 50, 257, (), shape, BLOCK)
     target = Target(picture, effect, leeway, firmness, steps, scene_points, cell, sway)
     assert np.array_equal(cheapest_sources(frames, target, squares), twins.cheapest_sources(frames, target, squares))
+
+
+@pytest.mark.parametrize("cell", range(1, 29))
+def test_cells_of_any_size_cover_every_block(cell):
+    for side in range(1, 90):
+        centres = (np.arange(-(-side // cell)) + 0.5) * cell
+        found = on_blocks(np.tile(100 * centres, (len(centres), 1)).astype(np.int16), cell, (side, side))
+        expected = np.clip(BLOCK * (np.arange(-(-side // BLOCK)) + 0.5), centres[0], centres[-1])
+        assert found.shape == (len(expected),) * 2
+        assert found[-1] == pytest.approx(100 * expected, abs=100)
 
 
 @any_case

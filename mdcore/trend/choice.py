@@ -27,7 +27,7 @@ F = np.float32
 FLOW_COST = 0.07
 """In shares of the frames: what the moving candidate must gain, since flow makes anything fit a little better."""
 
-PERSISTENCE_GAIN, SWAY = 1.4, (0.2, 0.6)
+PERSISTENCE_GAIN, SWAY = 1.1, (0.2, 0.6)
 """In shares of the frames: what detail earns if it sways by this many cells, and flow finds it in all of them. The
 ground behind a growing tip is borne out as well as the tip is, and a sway too slight to show on nodes still blurs."""
 
@@ -42,7 +42,7 @@ RESEMBLANCE, UNRELATED = 0.8, (0.4, 0.7)
 """In contrasts, and in shares of the frames: it is a patchwork only if so many differ from it by more than the first.
 Foliage that merely stirs differs by less, and its consensus is steadier than any one frame."""
 
-CHOICE_SEAM_COST = (6, 1.8)
+CHOICE_SEAM_COST = (6, 1.1)
 """In shares of the frames times the side of a label: of a seam between candidates that disagree. The first keeps a
 lingering car from being cut in two. The second holds around persistent detail, since a small leaf is nearly all rim."""
 

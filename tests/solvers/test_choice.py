@@ -37,10 +37,7 @@ def grainy(clip, flicker=0.0, grain=1.5, seed=1):
     return np.clip(np.rint(lit + random.normal(0, grain, clip.shape)), 0, 255).astype(np.uint8)
 
 
-DRAGGED = pytest.mark.xfail(reason="flow follows the waterline, and drags the mark that it has just passed")
-
-
-@pytest.mark.parametrize("seed", [pytest.param(1, marks=DRAGGED), 2, 3])
+@pytest.mark.parametrize("seed", [1, 2, 3])
 def test_a_falling_waterline_does_not_bend_the_gauge(seed):
     board = np.full((ROWS, COLUMNS, 3), 190, np.uint8)
     for y in range(14, ROWS, 36):

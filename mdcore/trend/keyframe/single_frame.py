@@ -15,7 +15,7 @@ from mdcore.trend.patches import NODE_CELLS, TOLERANCE, Patches, patch_error, pa
 
 F = np.float32
 
-FRAME_COST = 0.2
+FRAME_COST = 0.22
 """Against unreality from 0 to 1: what a single frame costs for the jitter that it brings."""
 
 LATENESS_COST, UNTYPICAL_COST = 0.02, 0.3

@@ -35,9 +35,7 @@ def stages_of(job: Job, indices: range, tasks: int | None, resources: Resources)
         return Stage(name=name, cores=cores, memory=asked, gpu=gpu and resources.device == "cuda", tasks=bounds)
 
     count = tasks or min(MAX_TASKS, math.ceil(len(indices) / max(_FEWEST_FRAMES, _KEYS_A_TASK * key_spacing(settings))))
-    frames = stage(
-        "frames", cut_frames(indices, count, solver.split_units(job.plan)), needed, first_pass.is_measurement
-    )
+    frames = stage("frames", cut_frames(indices, count, solver.split_units()), needed, first_pass.is_measurement)
     if not parts:
         return [frames]
     shares, memory = cut_runs(first_pass.runs(parts), tasks), max(needed, first_pass.memory(worker))

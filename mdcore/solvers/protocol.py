@@ -103,7 +103,7 @@ class Solver(Protocol):
     def context_frames(self) -> int | None:
         """The frames on each side that a host must render for one to be solved. None is the whole clip."""
 
-    def split_units(self, plan: Plan) -> list[int]:
+    def split_units(self) -> list[int]:
         """Work that is cut on multiples of these repeats the least; the best is first."""
 
     def first_pass(self, shape: Shape, plan: Plan | None, box: Box | None = None) -> FirstPass:

@@ -62,7 +62,7 @@ class CorrectedWindow[Frame]:
         self.gains = FrameCache(lambda it: tasks.run(attrgetter("masked"), self._light.gains[it]))
         self.originals = FrameCache(lambda it: tasks.run(self._light.relit, self._input.originals[it], self.gains[it]))
         self._smooth = FrameCache(self._start_resampling)
-        # Apart, since these are needed for only a third as many frames.
+        # Apart, since the search needs these over a shorter window than the trend needs those.
         self._exact = FrameCache(lambda index: self._start_exact(index, self._whole))
         self.detours: FrameCache[Future[Detours] | None] = FrameCache(self._start_detours)
         self.guides = FrameCache(self._start_guide)

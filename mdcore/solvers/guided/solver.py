@@ -66,7 +66,7 @@ class GuidedSolver:
     def context_frames(self) -> int:
         return context_frames(self.settings)
 
-    def split_units(self, plan: Plan) -> list[int]:
+    def split_units(self) -> list[int]:
         return [key_spacing(self.settings), 1]
 
     def first_pass(self, shape: Shape, plan: Plan | None, box: Box | None = None) -> Measuring:

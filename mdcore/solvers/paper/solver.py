@@ -54,7 +54,7 @@ class PaperSolver:
     def context_frames(self) -> None:
         return None
 
-    def split_units(self, plan: Plan) -> list[int]:
+    def split_units(self) -> list[int]:
         return [1]
 
     def first_pass(self, shape: Shape, plan: Plan | None, box: Box | None = None) -> Tiling:
